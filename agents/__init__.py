@@ -1,0 +1,1 @@
+"""How an agent learns: one file for each algorithm, and the machinery that runs them."""

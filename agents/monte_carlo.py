@@ -1,0 +1,60 @@
+"""On-policy Monte Carlo control (section 5.4)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.algorithm import Algorithm, Formula
+from agents.learner import NONE, Learner, Parameters, Transition
+from agents.update import DIRECT, SKIPPED, Target, update, value_of
+from envs.arrays import Ints
+
+
+class Visits(NamedTuple):
+    first: Ints  # When in the episode each entry was first visited.
+
+
+def new_visits(n_states: int, n_actions: int) -> Visits:
+    return Visits(np.zeros((n_states, n_actions), np.int64))
+
+
+def backward_pass(learner: Learner, columns: Ints, last: int, params: Parameters) -> None:
+    """Move each visited entry toward the return that followed it, from the last step back."""
+    states, rewards, first = learner.episode.states, learner.episode.rewards, learner.memory.first
+    for t in range(last, -1, -1):
+        first[states[t], columns[t]] = t  # The earliest visit is written last.
+
+    g = 0.0
+    for t in range(last, -1, -1):
+        s, a = states[t], columns[t]
+        target = Target(rewards[t], params.gamma, g, NONE, NONE)
+        counts = params.every_visit or first[s, a] == t
+        update(learner, s, a, target, params.alpha, t, DIRECT if counts else SKIPPED)
+        g = value_of(target)
+
+
+def learn(learner: Learner, step: Transition, params: Parameters) -> None:
+    if step.terminated or step.truncated:
+        backward_pass(learner, learner.episode.actions, step.t, params)
+
+
+RETURN = Formula(ahead="G′", target="G", error="error", error_name="")
+
+MONTE_CARLO = Algorithm(
+    name="mc",
+    title="Monte Carlo",
+    idea="waits for the end, then aims at the real return",
+    explanation=(
+        "It changes nothing during an episode. Afterwards it walks back from the last step, "
+        "adding up the return G = r + γ·G′, and moves each Q(s,a) toward the G that followed its "
+        "first visit (or every visit). G holds no guess, but all the luck of the episode."
+    ),
+    learn=learn,
+    formula=RETURN,
+    defaults={"alpha": 0.05},
+    extra_settings=("visits",),
+    rivals=("sarsa", "q-learning"),
+    new_memory=new_visits,
+    waits_for_end=True,
+    ends_in_a_pass=True,
+)

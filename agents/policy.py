@@ -1,0 +1,49 @@
+"""The ε-greedy policy: every action gets ε/|A|, and the best ones share the rest."""
+
+import numpy as np
+from numpy.random import Generator
+
+from envs.arrays import Floats
+from envs.exact import soften
+
+# How an action came to be chosen.
+GREEDY, EXPLORED, DRIVEN = range(3)
+
+
+def best_action(q: Floats, s: int) -> int:
+    """The lowest-numbered best action."""
+    best, best_value = 0, q[s, 0]
+    for a in range(1, q.shape[1]):
+        value = q[s, a]
+        if value > best_value:
+            best, best_value = a, value
+    return best
+
+
+def choose(q: Floats, s: int, epsilon: float, rng: Generator) -> tuple[int, int]:
+    """An action, and how it was chosen."""
+    n_actions = q.shape[1]
+    if rng.random() < epsilon:
+        return int(rng.random() * n_actions), EXPLORED
+    choice = best_action(q, s)
+    best_value, ties = q[s, choice], 1
+    for a in range(choice + 1, n_actions):
+        if q[s, a] == best_value:
+            # The k-th of the tied actions takes over with chance 1/k, so all are equally likely.
+            ties += 1
+            if rng.random() * ties < 1:
+                choice = a
+    return choice, GREEDY
+
+
+def probabilities(q: Floats, epsilon: float) -> Floats:
+    """The chance that `choose` gives each action, a row for each state."""
+    best = q == q.max(axis=1, keepdims=True)
+    return soften(best / np.maximum(best.sum(axis=1, keepdims=True), 1), epsilon)
+
+
+def decayed(first: float, final: float, decay_episodes: int, episode: int) -> float:
+    """ε in an episode, counted from 0, on its straight way from `first` to `final`."""
+    if episode >= decay_episodes:
+        return final
+    return first + (final - first) * (episode / decay_episodes)

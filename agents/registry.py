@@ -1,0 +1,24 @@
+"""Every algorithm, by name. The first three have the keys 1, 2 and 3."""
+
+from agents.algorithm import Algorithm
+from agents.monte_carlo import MONTE_CARLO
+from agents.q_learning import Q_LEARNING
+from agents.sarsa import SARSA
+from envs.inputs import InputError
+
+ALGORITHMS = {
+    algorithm.name: algorithm
+    for algorithm in (
+        MONTE_CARLO,
+        SARSA,
+        Q_LEARNING,
+    )
+}
+MAIN_THREE = tuple(ALGORITHMS.values())[:3]
+
+
+def algorithm_named(name: str) -> Algorithm:
+    try:
+        return ALGORITHMS[name.strip().lower()]
+    except KeyError:
+        raise InputError(f"no agent {name!r}: the agents are {', '.join(ALGORITHMS)}") from None

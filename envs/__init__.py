@@ -1,0 +1,1 @@
+"""What the agent lives in: finite worlds, and their exact solutions."""

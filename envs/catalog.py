@@ -1,0 +1,24 @@
+"""Finding a world by what the user called it."""
+
+from pathlib import Path
+
+from envs.grid_file import parse_world
+from envs.inputs import InputError, read_text
+from envs.world import World
+
+BUILT_IN = {
+    path.stem: path
+    for path in sorted(Path(__file__).with_name("worlds").glob("*.toml"), key=lambda p: p.stem)
+}
+
+
+def load_world(source: str) -> World:
+    """A built-in world by name, or the one in a file."""
+    path = BUILT_IN.get(source.lower(), Path(source))
+    if not path.suffix and len(path.parts) < 2 and not path.is_file():
+        raise InputError(f"no world {source!r}: give a file, or one of {', '.join(BUILT_IN)}")
+    text = read_text(path)
+    try:
+        return parse_world(text, path.stem)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error

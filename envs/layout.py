@@ -1,0 +1,55 @@
+"""Where the states of a gridworld lie, and which way its actions point."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+FLOOR, WALL, START, GOAL, CLIFF = ".", "#", "S", "G", "C"
+
+
+class Direction(NamedTuple):
+    name: str
+    arrow: str
+    down: int
+    right: int
+
+
+COMPASS = (
+    Direction("up", "↑", -1, 0),
+    Direction("right", "→", 0, 1),
+    Direction("down", "↓", 1, 0),
+    Direction("left", "←", 0, -1),
+    Direction("up-right", "↗", -1, 1),
+    Direction("down-right", "↘", 1, 1),
+    Direction("down-left", "↙", 1, -1),
+    Direction("up-left", "↖", -1, -1),
+)
+DIRECTIONS = {direction.name: direction for direction in COMPASS}
+
+
+class Tile(NamedTuple):
+    symbol: str
+    reward: float | None = None  # Paid on entering, in place of the step reward.
+    ends: bool = False
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    tiles: tuple[Tile, ...]  # By state, which is row × width + column.
+    directions: tuple[Direction, ...]  # By action.
+    wind: tuple[int, ...] = ()  # Upward, by column.
+
+    @property
+    def height(self) -> int:
+        return len(self.tiles) // self.width
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        return tuple("({},{})".format(*divmod(s, self.width)) for s in range(len(self.tiles)))
+
+    def shifted(self, s: int, down: int, right: int) -> int:
+        """The cell at a displacement from `s`, clipped to the grid."""
+        row, column = divmod(s, self.width)
+        row = min(max(row + down, 0), self.height - 1)
+        column = min(max(column + right, 0), self.width - 1)
+        return row * self.width + column

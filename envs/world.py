@@ -1,0 +1,172 @@
+"""A finite Markov decision process, held as arrays."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from envs.arrays import Bools, Floats, Ints
+from envs.inputs import MAX_OUTCOMES, refuse_above
+from envs.layout import Layout
+
+# What can befall a move, as bit flags.
+FELL, SLIPPED, BLOWN, BLOCKED = 1, 2, 4, 8
+
+
+class Outcome(NamedTuple):
+    """One thing that can come of taking an action in a state."""
+
+    probability: float
+    next_state: int
+    reward: float
+    terminated: bool
+    events: int
+    landing: int  # The cell that the move reached. After a fall it is not the next state.
+
+
+class Dynamics(NamedTuple):
+    """Every outcome of a world, a column for each field of `Outcome`.
+
+    With pair = s × n_actions + a, the outcomes of (s, a) are rows first[pair] up to
+    first[pair + 1]. The first of them is the move as it was meant.
+    """
+
+    n_actions: int
+    first: Ints
+    probability: Floats
+    next_state: Ints
+    reward: Floats
+    terminated: Bools
+    events: Ints
+    landing: Ints
+    starts: Ints
+    start_probability: Floats
+
+
+def tabulate(
+    pairs: Iterable[Sequence[Outcome]], n_actions: int, starts: Mapping[int, float]
+) -> Dynamics:
+    """Pack the outcomes of each (s, a), given state by state, into arrays."""
+    rows: list[Outcome] = []
+    first = [0]
+    for outcomes in pairs:
+        rows += outcomes
+        first.append(len(rows))
+        refuse_above(MAX_OUTCOMES, len(rows), "possible outcomes")
+    probability, next_state, reward, terminated, events, landing = zip(*rows, strict=True)
+    return Dynamics(
+        n_actions,
+        np.array(first, np.int64),
+        np.array(probability, np.float64),
+        np.array(next_state, np.int64),
+        np.array(reward, np.float64),
+        np.array(terminated, np.bool_),
+        np.array(events, np.int64),
+        np.array(landing, np.int64),
+        np.array(list(starts), np.int64),
+        np.array(list(starts.values()), np.float64),
+    )
+
+
+def draw(probability: Floats, first: int, end: int, rng: Generator) -> int:
+    """An index from `first` up to `end`, by its probability. A sure thing costs no draw."""
+    if end - first > 1:
+        chance = rng.random()
+        for index in range(first, end - 1):
+            chance -= probability[index]
+            if chance < 0:
+                return index
+    return end - 1
+
+
+def sample_start(dynamics: Dynamics, rng: Generator) -> int:
+    return int(dynamics.starts[draw(dynamics.start_probability, 0, len(dynamics.starts), rng)])
+
+
+def sample_outcome(dynamics: Dynamics, s: int, a: int, rng: Generator) -> int:
+    """The row of `dynamics` that says what comes of taking `a` in `s` this time."""
+    pair = s * dynamics.n_actions + a
+    return draw(dynamics.probability, dynamics.first[pair], dynamics.first[pair + 1], rng)
+
+
+def spread(marked: Bools, sources: Ints, targets: Ints) -> Bools:
+    """The marked states and all that the edges from `sources` to `targets` lead to."""
+    marked = marked.copy()
+    while (fresh := targets[marked[sources] & ~marked[targets]]).size:
+        marked[fresh] = True
+    return marked
+
+
+class Names(NamedTuple):
+    """What people call the states and the actions."""
+
+    states: Sequence[str]
+    actions: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    name: str
+    dynamics: Dynamics
+    names: Names
+    layout: Layout | None
+    definition: Mapping[str, Any]  # Plain data from which this world can be built again.
+    defaults: Mapping[str, Any]  # The settings that it asks for, such as gamma.
+
+    @property
+    def n_states(self) -> int:
+        return len(self.names.states)
+
+    @property
+    def n_actions(self) -> int:
+        return self.dynamics.n_actions
+
+    def rows(self, s: int, a: int) -> range:
+        pair = s * self.n_actions + a
+        return range(self.dynamics.first[pair], self.dynamics.first[pair + 1])
+
+    def outcome(self, row: int) -> Outcome:
+        return Outcome(*(getattr(self.dynamics, field)[row].item() for field in Outcome._fields))
+
+    def outcomes(self, s: int, a: int) -> list[Outcome]:
+        return [self.outcome(row) for row in self.rows(s, a)]
+
+    @cached_property
+    def pair_of_row(self) -> Ints:
+        return np.repeat(np.arange(self.n_states * self.n_actions), np.diff(self.dynamics.first))
+
+    @cached_property
+    def state_of_row(self) -> Ints:
+        return self.pair_of_row // self.n_actions
+
+    def reached(self, possible_rows: Bools) -> Bools:
+        """The states in which an agent can come to act, if only these outcomes can happen."""
+        going_on = possible_rows & ~self.dynamics.terminated
+        at_start = np.isin(np.arange(self.n_states), self.dynamics.starts)
+        return spread(at_start, self.state_of_row[going_on], self.dynamics.next_state[going_on])
+
+    @cached_property
+    def reachable(self) -> Bools:
+        return self.reached(self.dynamics.probability > 0)
+
+    @cached_property
+    def can_end(self) -> bool:
+        return bool(self.dynamics.terminated[self.reachable[self.state_of_row]].any())
+
+    @cached_property
+    def has_falls(self) -> bool:
+        return bool((self.dynamics.events & FELL).any())
+
+    @cached_property
+    def is_noisy(self) -> bool:
+        return len(self.dynamics.probability) > self.n_states * self.n_actions
+
+    @cached_property
+    def always_pays_the_same(self) -> bool:
+        """Whether all finished episodes earn alike, so that only their length shows learning."""
+        live = self.reachable[self.state_of_row]
+        reward, ends = self.dynamics.reward[live], self.dynamics.terminated[live]
+        return not reward[~ends].any() and len(set(reward[ends].tolist())) <= 1

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from agents.learner import Learner, Rule, new_episode
+from agents.learner import Learner, Rule, Transition, new_episode
+from agents.update import Update
 
 
 class Formula(NamedTuple):
@@ -21,6 +22,10 @@ class Formula(NamedTuple):
     error_name: str = "TD error"
 
 
+# A line about what is special in a step, given its updates and the one in focus.
+Remark = Callable[[Learner, Transition, list[Update], Update | None], str]
+
+
 def no_memory(n_states: int, n_actions: int) -> tuple[()]:
     return ()
 
@@ -29,6 +34,7 @@ def no_memory(n_states: int, n_actions: int) -> tuple[()]:
 class Algorithm:
     name: str
     title: str
+    mark: str  # One letter, for charts.
     idea: str  # One line, which follows the title.
     explanation: str
     learn: Rule
@@ -37,6 +43,7 @@ class Algorithm:
     noisy_defaults: Mapping[str, Any] = field(default_factory=dict)  # Where moves go astray.
     extra_settings: tuple[str, ...] = ()
     rivals: tuple[str, ...] = ()  # Whose targets are worth setting beside this one's.
+    remark: Remark | None = None
     new_memory: Callable[[int, int], tuple[Any, ...]] = no_memory
     needs_next_action: bool = False  # a′ is in the target, so it is chosen before the update.
     off_policy: bool = False  # It heads for Q*, whatever ε is.

@@ -43,6 +43,7 @@ RETURN = Formula(ahead="G′", target="G", error="error", error_name="")
 MONTE_CARLO = Algorithm(
     name="mc",
     title="Monte Carlo",
+    mark="M",
     idea="waits for the end, then aims at the real return",
     explanation=(
         "It changes nothing during an episode. Afterwards it walks back from the last step, "

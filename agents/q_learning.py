@@ -19,6 +19,7 @@ def learn(learner: Learner, step: Transition, params: Parameters) -> None:
 Q_LEARNING = Algorithm(
     name="q-learning",
     title="Q-learning",
+    mark="Q",
     idea="aims at the best next action, whatever it does next",
     explanation=(
         "After each step it moves Q(s,a) toward r + γ·max Q(s′,·), as if it would never explore "

@@ -17,6 +17,7 @@ def learn(learner: Learner, step: Transition, params: Parameters) -> None:
 SARSA = Algorithm(
     name="sarsa",
     title="SARSA",
+    mark="S",
     idea="aims at the action that it really takes next",
     explanation=(
         "After each step it picks its next action a′, then moves Q(s,a) toward r + γ·Q(s′,a′). "

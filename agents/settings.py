@@ -118,7 +118,9 @@ FIELDS = {
         Field("n", "n", "rewards in an n-step target", _whole(1, 1_000)),
         Field("lambda_", "λ", "how long a trace lasts: 0 to 1", _fraction),
         Field("planning", "planning", "planned updates after each step", _whole(0, 200)),
-        Field("policy", "policy", "to predict: random or optimal", _one_of("random", "optimal"), True),
+        Field(
+            "policy", "policy", "to predict: random or optimal", _one_of("random", "optimal"), True
+        ),
         Field("initial_value", "initial value", "what every value starts at", _amount, True),
         Field("seed", "seed", "of the random numbers", _whole(0, MAX_COUNT), True),
     )

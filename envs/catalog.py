@@ -1,9 +1,12 @@
 """Finding a world by what the user called it."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from envs.grid_file import parse_world
-from envs.inputs import InputError, read_text
+from envs.files import read_text
+from envs.grid_file import grid_world, parse_world
+from envs.inputs import InputError
 from envs.world import World
 
 BUILT_IN = {
@@ -22,3 +25,8 @@ def load_world(source: str) -> World:
         return parse_world(text, path.stem)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def rebuild_world(definition: Mapping[str, Any]) -> World:
+    """The world that a `World.definition` describes."""
+    return grid_world(definition)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from envs.layout import CLIFF, START, WALL, Direction, Layout
-from envs.world import BLOCKED, BLOWN, FELL, SLIPPED, Dynamics, Outcome, tabulate
+from envs.layout import CLIFF, GOAL, START, WALL, Direction, Layout
+from envs.world import AT_GOAL, BLOCKED, BLOWN, FELL, SLIPPED, Dynamics, Outcome, tabulate
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,7 @@ class Grid:
         fell = tile.symbol == CLIFF
         entered = landing != s or fell
         reward = tile.reward if entered and tile.reward is not None else self.step_reward
+        events |= FELL if fell else AT_GOAL if tile.symbol == GOAL else 0
         next_states = self.starts if fell and not tile.ends else {landing: 1.0}
         for next_state, share in next_states.items():
-            yield Outcome(
-                chance * share, next_state, reward, tile.ends, events | FELL * fell, landing
-            )
+            yield Outcome(chance * share, next_state, reward, tile.ends, events, landing)

@@ -1,6 +1,4 @@
-"""What all input shares: the limits, the error, and reading a file."""
-
-from pathlib import Path
+"""What all input shares: the limits, the error, and the checks on numbers."""
 
 MAX_STATES = 2_500
 MAX_ACTIONS = 64
@@ -17,19 +15,6 @@ class InputError(ValueError):
 def refuse_above(limit: int, count: int, things: str) -> None:
     if count > limit:
         raise InputError(f"{count:,} {things} is past the limit of {limit:,}")
-
-
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{path} is past the limit of {MAX_FILE_BYTES // 10**6} MB a file")
-        return data.decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
 def number(value: object, what: str, low: float, high: float) -> float:

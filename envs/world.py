@@ -13,7 +13,7 @@ from envs.inputs import MAX_OUTCOMES, refuse_above
 from envs.layout import Layout
 
 # What can befall a move, as bit flags.
-FELL, SLIPPED, BLOWN, BLOCKED = 1, 2, 4, 8
+FELL, SLIPPED, BLOWN, BLOCKED, AT_GOAL = 1, 2, 4, 8, 16
 
 
 class Outcome(NamedTuple):

@@ -80,8 +80,11 @@ class Trainer:
             self._load_episode(so_far)
         guide, schedule, scoring = self.learner.q, settings.schedule, UNSCORED
         if self.algorithm.predicts:
-            # A named policy is even among its likeliest actions, so greedy on it means following it.
-            guide, schedule = named_policy(self.world, settings.policy, settings.gamma), (0.0, 0.0, 1)
+            # A named policy is even among its actions, so to be greedy on it is to follow it.
+            guide, schedule = (
+                named_policy(self.world, settings.policy, settings.gamma),
+                (0.0, 0.0, 1),
+            )
             scoring = scored_values(self.world, settings.policy, settings.gamma)
         self.task = Task(
             self.world.dynamics,

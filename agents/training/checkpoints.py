@@ -1,0 +1,64 @@
+"""Snapshots along a run, kept within a fixed amount of memory."""
+
+from bisect import bisect_left
+from collections import deque
+
+from agents.training.trainer import Snapshot, Trainer
+
+BUDGET_BYTES = 16_000_000
+FIRST_SPACING = 256
+FEWEST = 8  # However big the snapshots, thinning stops here.
+
+
+class Checkpoints:
+    """Evenly spaced snapshots, and a few anchors near where the run has just been.
+
+    When the budget is used up, every other snapshot goes and the spacing doubles. The anchors
+    keep a step back quick however wide the spacing has grown.
+    """
+
+    def __init__(self, trainer: Trainer) -> None:
+        self.spacing = FIRST_SPACING
+        self.regular = [trainer.snapshot()]
+        self._anchors: deque[Snapshot] = deque(maxlen=3)
+        self._bytes = self.regular[0].size
+
+    @property
+    def next_due(self) -> int:
+        return len(self.regular) * self.spacing
+
+    def keep_if_due(self, trainer: Trainer) -> None:
+        if trainer.position.step != self.next_due:
+            return
+        self.regular.append(trainer.snapshot())
+        self._bytes += self.regular[-1].size
+        if self._bytes > BUDGET_BYTES and len(self.regular) > FEWEST:
+            self.spacing *= 2
+            self._keep(self.regular[::2])
+
+    def anchor(self, trainer: Trainer) -> None:
+        position = trainer.position
+        nearest = self.before(position.step + 1, position.episode + 1)
+        if position.step - nearest.position.step >= FIRST_SPACING:
+            self._anchors.append(trainer.snapshot())
+
+    def before(self, step: int, episode: int) -> Snapshot:
+        """The latest snapshot from before both this step and the end of this episode."""
+
+        def too_late(snapshot: Snapshot) -> bool:
+            return snapshot.position.step >= step or snapshot.position.episode >= episode
+
+        regular = self.regular[max(bisect_left(self.regular, True, key=too_late) - 1, 0)]
+        anchors = (anchor for anchor in self._anchors if not too_late(anchor))
+        return max([regular, *anchors], key=lambda snapshot: snapshot.position.step)
+
+    def forget_after(self, step: int) -> None:
+        self._keep(self.regular[: step // self.spacing + 1])
+        for anchor in list(self._anchors):
+            self._anchors.popleft()
+            if anchor.position.step <= step:
+                self._anchors.append(anchor)
+
+    def _keep(self, snapshots: list[Snapshot]) -> None:
+        self.regular = snapshots
+        self._bytes = sum(snapshot.size for snapshot in snapshots)

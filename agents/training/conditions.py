@@ -1,0 +1,84 @@
+"""What "run until" can wait for. A condition looks at each moment, and says why to stop there."""
+
+from collections.abc import Callable, Generator
+
+from agents.policy import EXPLORED, best_action
+from agents.training.run import Run
+from agents.update import SKIPPED
+from envs.route import Route, greedy_route
+from envs.world import FELL
+
+Condition = Callable[[], str | None]
+
+
+def run_until(run: Run, condition: Condition) -> Generator[None, None, str]:
+    while True:
+        run.forward()
+        if reason := condition():
+            return reason
+        yield
+
+
+def a_fall(run: Run) -> Condition:
+    def check() -> str | None:
+        last = run.last
+        if last and last.outcome and last.outcome.events & FELL and _just_moved(run):
+            return f"a fall from {run.names.states[last.transition.s]}"
+        return None
+
+    return check
+
+
+def an_exploration(run: Run) -> Condition:
+    def check() -> str | None:
+        if run.last and run.last.how == EXPLORED and _just_moved(run):
+            s, a = run.last.transition[:2]
+            return f"it explored {run.names.actions[a]} from {run.names.states[s]}"
+        return None
+
+    return check
+
+
+def an_error_above(run: Run, threshold: float) -> Condition:
+    def check() -> str | None:
+        update = run.focus
+        if update and update.kind != SKIPPED and abs(update.error) > threshold:
+            return (
+                f"|{run.algorithm.formula.error}| = {abs(update.error):.6g} is above {threshold:g}"
+            )
+        return None
+
+    return check
+
+
+def a_new_best_action(run: Run, s: int) -> Condition:
+    before = best_action(run.q, s)
+
+    def check() -> str | None:
+        if (now := best_action(run.q, s)) == before:
+            return None
+        old, new = run.names.actions[before], run.names.actions[now]
+        return f"the best action at {run.names.states[s]} went from {old} to {new}"
+
+    return check
+
+
+def a_new_route(run: Run) -> Condition:
+    before = greedy_route(run.world, run.q)
+    states, actions = map(list, zip(*before.moves, strict=True))
+
+    def check() -> str | None:
+        if run.q[states].argmax(axis=1).tolist() == actions:
+            return None
+        now = greedy_route(run.world, run.q)
+        return f"the greedy route changed: it was {_in_words(before)}, and is {_in_words(now)}"
+
+    return check
+
+
+def _just_moved(run: Run) -> bool:
+    return not (run.in_pass and run.shown)
+
+
+def _in_words(route: Route) -> str:
+    return "a loop" if route.loops else f"{len(route.moves)} steps"

@@ -1,0 +1,161 @@
+"""A run in which any moment can be reached again: restore a checkpoint, then replay."""
+
+from collections.abc import Iterator
+from time import perf_counter
+
+import numpy as np
+
+from agents.algorithm import Algorithm
+from agents.learner import NONE, Learner
+from agents.settings import MAX_COUNT, Settings, require_an_end
+from agents.training.checkpoints import Checkpoints
+from agents.training.curve import Curve
+from agents.training.loop import FALLS, MEASURES, Position
+from agents.training.script import Script
+from agents.training.stepper import RECENT, Stepper
+from agents.training.trainer import Snapshot, Step, Trainer
+from envs.arrays import Floats
+from envs.world import World
+
+NEVER = MAX_COUNT
+STRIDE_SECONDS = 0.004  # How long one stride of a journey should hold up its caller.
+MOST_RECORDED = 100  # In one stride, since recording is several times slower.
+
+
+class Run(Stepper):
+    def __init__(self, world: World, algorithm: Algorithm, script: Script) -> None:
+        super().__init__(algorithm, world.names)
+        self.world, self.script = world, script
+        self.trainer = Trainer(world, algorithm, script.settings_at(0))
+        self.checkpoints = Checkpoints(self.trainer)
+        self.curve = Curve()
+        self._tally = np.zeros((4096, len(MEASURES)))
+        self._stride = 64
+
+    @classmethod
+    def fresh(cls, world: World, algorithm: Algorithm, settings: Settings) -> "Run":
+        return cls(world, algorithm, Script({0: settings}, {}))
+
+    @property
+    def learner(self) -> Learner:
+        return self.trainer.learner
+
+    @property
+    def settings(self) -> Settings:
+        return self.trainer.settings
+
+    @property
+    def position(self) -> Position:
+        return self.trainer.position
+
+    @property
+    def epsilon(self) -> float:
+        """The exploration rate of the episode that the next step belongs to."""
+        return self.settings.epsilon_in(self.position.episode)
+
+    @property
+    def falls(self) -> int:
+        return int(self.trainer.totals[FALLS]) + self.position.episode_falls
+
+    @property
+    def has_history(self) -> bool:
+        """Whether there is more here than a few presses of a key would bring back."""
+        driven_or_changed = not self.script.is_plain
+        return self.position.episode > 0 or len(self.checkpoints.regular) > 1 or driven_or_changed
+
+    def step(self) -> Step:
+        step = self.trainer.step(self._tally, self._prepare())
+        self._account(self._tally[: int(step.ends_episode)])
+        self.recent.append(step)
+        self.pending = 0
+        return step
+
+    def seek(self, step: int) -> None:
+        for _ in self.travel(step=step):
+            pass
+
+    def travel(self, step: int = NEVER, episode: int = NEVER) -> Iterator[None]:
+        """Go to a step or to the end of an episode, pausing after each short stride."""
+        now = self.position
+        start = self.checkpoints.before(step - RECENT + 1, episode)
+        gone_past = now.step > step or (now.episode, now.t) > (episode, 0)
+        if gone_past or start.position.step > now.step:
+            self.restore(start)
+        self.pending = 0
+        while self.position.step < step and self.position.episode < episode:
+            self.stride(step, episode)
+            yield
+
+    def stride(self, last_step: int = NEVER, last_episode: int = NEVER) -> None:
+        """Go forward for a few milliseconds at most, recording only the final steps."""
+        started, first = perf_counter(), self.position.step
+        self.checkpoints.anchor(self.trainer)
+        last_step = min(last_step, first + self._stride)
+        # Where an episode will end is not known in advance, so the last one is recorded whole.
+        self._skip(last_step - RECENT, last_episode - 1)
+        last_step = min(last_step, self.position.step + MOST_RECORDED)
+        while self.position.step < last_step and self.position.episode < last_episode:
+            self.step()
+        if self.position.step == first + self._stride:
+            in_time = self._stride * STRIDE_SECONDS / max(perf_counter() - started, 1e-6)
+            self._stride = max(1, min(int(in_time), 2 * self._stride))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.trainer.restore(snapshot, self.script.settings_at(snapshot.position.step))
+        self.recent.clear()
+        self.pending = 0
+
+    def change(self, settings: Settings) -> None:
+        """Use these settings from here on. What had lain ahead is dropped."""
+        if settings == self.settings:
+            return
+        require_an_end(self.world, settings.gamma)
+        now = self.position.step
+        last_action = now - 1 if self.position.a == NONE else now
+        self.script = self.script.until(now, last_action).with_settings(now, settings)
+        self.checkpoints.forget_after(now)
+        self.trainer.configure(settings)
+
+    def drive(self, action: int) -> None:
+        """Take one step with the user's action. What had lain ahead is dropped."""
+        now = self.position.step
+        if self.script.actions.get(now) != action:
+            self.script = self.script.until(now, now).with_action(now, action)
+            self.checkpoints.forget_after(now)
+            if self.position.a != NONE:
+                # The last step chose this action as its a′, and may have learned from it.
+                # Take that step again, so that the action backed up is the action taken.
+                self.checkpoints.forget_after(now - 1)
+                self.seek(now - 1)
+                self.step()
+        self.step()
+        self.show(0)
+
+    def _skip(self, last_step: int, last_episode: int) -> None:
+        """Go forward without recording."""
+        while self.position.step < last_step and self.position.episode < last_episode:
+            now, driven_action = self.position.step, self._prepare()
+            stop = min(last_step, self.script.next_stop(now), self.checkpoints.next_due)
+            tally = self._tally[: last_episode - self.position.episode]
+            self._account(self.trainer.advance(stop - now, tally, driven_action))
+            self.recent.clear()
+
+    def _prepare(self) -> int:
+        """Apply the script before a step. Returns the a′ that it dictates, or NONE."""
+        now, actions = self.position.step, self.script.actions
+        if self.position.a == NONE and now in actions:
+            self.trainer.start_episode_with(actions[now])
+        return actions.get(now + 1, NONE)
+
+    def _account(self, finished: Floats) -> None:
+        """Bring the curve, the settings and the checkpoints up to the trainer's position."""
+        trainer = self.trainer
+        if len(finished):
+            # Added up one by one, so that the totals do not depend on how the run was cut up.
+            finished[0] += trainer.totals
+            totals = finished.cumsum(axis=0)
+            trainer.totals[:] = totals[-1]
+            self.curve.record(trainer.position.episode - len(totals) + 1, totals)
+        if settings := self.script.settings.get(trainer.position.step):
+            trainer.configure(settings)
+        self.checkpoints.keep_if_due(trainer)

@@ -1,0 +1,171 @@
+"""Any moment can be reached again."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agents.learner import NONE
+from agents.registry import ALGORITHMS
+from agents.training import checkpoints
+from agents.training.lab import Lab
+from agents.training.run import Run
+from agents.training.saved import SavedLab, save
+from tests.helpers import DOWN, RIGHT, UP, finish, grid, new_run, state_of
+
+NOISY = grid("..../.#../SCCG", slip=0.2, max_steps=30)
+
+changes = st.one_of(
+    st.fixed_dictionaries({name: st.sampled_from(values)})
+    for name, values in {
+        "alpha": [0.1, 1, "mean"],
+        "gamma": [0.5, 1],
+        "epsilon": [0, 0.5],
+        "epsilon_final": [None, 0],
+        "max_steps": [2, 70],
+        "visits": ["every", "first"],
+        "n": [1, 7],
+        "lambda_": [0, 1],
+        "planning": [0, 2],
+    }.items()
+)
+deeds = st.one_of(
+    st.tuples(st.sampled_from(["forward", "back"]), st.integers(1, 12)),
+    st.tuples(st.just("step"), st.integers(0, 900) | st.sampled_from([255, 256, 257, 512])),
+    st.tuples(st.just("episode"), st.integers(1, 30)),
+    st.tuples(st.just("drive"), st.integers(0, 3)),
+    st.tuples(st.just("change"), changes),
+    st.tuples(st.just("switch"), st.sampled_from(list(ALGORITHMS))),
+)
+
+
+class Diary:
+    """An account of the user's interventions that owes nothing to the code under test."""
+
+    def __init__(self, run):
+        self.settings, self.actions = {0: run.settings}, {}
+
+    def branch(self, run):
+        now = run.position.step
+        chosen_already = run.position.a != NONE
+        self.settings = {k: new for k, new in self.settings.items() if k <= now}
+        self.actions = {k: a for k, a in self.actions.items() if k < now + chosen_already}
+
+    def straight_run(self, like):
+        """Step by step from the start, with no checkpoint and no going back."""
+        run = Run.fresh(like.world, like.algorithm, self.settings[0])
+        run.script.settings.update(self.settings)
+        run.script.actions.update(self.actions)
+        for _ in range(like.position.step):
+            run.step()
+        return run
+
+
+def do(lab, diary, verb, what):
+    run = lab.run
+    if verb in ("forward", "back"):
+        for _ in range(what):
+            getattr(run, verb)()
+    elif verb in ("step", "episode"):
+        finish(run.travel(**{verb: what}))
+        assert getattr(run.position, verb) == what
+    elif verb == "switch":
+        lab.switch(ALGORITHMS[what])
+    elif verb == "drive":
+        if diary.actions.get(run.position.step) != what:
+            diary.branch(run)
+            diary.actions[run.position.step] = what
+        run.drive(what)
+        assert run.last.transition.a == what
+    elif (new := run.settings.with_(what)) != run.settings:
+        diary.branch(run)
+        diary.settings[run.position.step] = new
+        run.change(new)
+
+
+@settings(max_examples=120)
+@given(first=st.sampled_from(list(ALGORITHMS)), story=st.lists(deeds, min_size=4, max_size=16))
+def test_any_mix_of_moves_equals_a_straight_run_and_survives_saving(
+    first, story, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(checkpoints, "FIRST_SPACING", 8)  # So that thinning is reached too.
+    monkeypatch.setattr(checkpoints, "BUDGET_BYTES", 60_000)
+    lab, diaries = Lab(NOISY, ALGORITHMS[first], {}), {}
+    for verb, what in story:
+        do(lab, diaries.setdefault(lab.algorithm, Diary(lab.run)), verb, what)
+    save(lab, tmp_path / "run", overwrite=True)
+    opened = finish(SavedLab(tmp_path / "run").replay())
+
+    assert opened.algorithm is lab.algorithm
+    for algorithm, run in lab.runs.items():
+        straight = diaries.get(algorithm, Diary(run)).straight_run(run)
+        again = opened.runs[algorithm]
+        assert state_of(run) == state_of(straight) == state_of(again)
+        assert run.last == straight.last == again.last
+        assert (run.shown, run.q.tobytes()) == (again.shown, again.q.tobytes())
+        curves = [each.curve.means(0, run.position.episode, 3, 99)[1] for each in (run, straight)]
+        assert curves[0].tolist() == curves[1].tolist()
+
+
+@pytest.mark.parametrize("agent", ALGORITHMS)
+def test_back_undoes_each_moment_as_far_as_the_start(agent):
+    run, moments = new_run(agent, NOISY, max_steps=7), []
+    for _ in range(60):
+        moments.append((run.position, run.shown, run.q.tobytes()))
+        run.forward()
+    for moment in reversed(moments):
+        run.back()
+        assert (run.position, run.shown, run.q.tobytes()) == moment
+    run.back()
+    assert run.position.step == 0
+
+
+def test_a_pass_shows_one_update_at_a_time():
+    run = new_run("mc", grid("S.G"), alpha=0.5)
+    run.drive(RIGHT)
+    run.drive(RIGHT)
+    tables = [run.q[:2, RIGHT].tolist()]
+    while run.pending:
+        run.forward()
+        tables.append(run.q[:2, RIGHT].tolist())
+    assert tables == [[0, 0], [0, -0.5], [-1, -0.5]]
+
+
+def test_going_forward_again_repeats_a_change_until_something_else_is_changed():
+    run = new_run()
+    run.seek(50)
+    run.change(replace(run.settings, alpha=1.0))
+    run.seek(100)
+    first_time = state_of(run)
+    run.seek(10)
+    assert run.settings.alpha == 0.5
+    run.seek(100)
+    assert state_of(run) == first_time
+    run.seek(10)
+    run.drive(UP)
+    run.seek(100)
+    assert run.settings.alpha == 0.5
+
+
+def test_sarsa_backs_up_the_action_that_the_driver_picks():
+    run = new_run()
+    run.drive(UP)
+    run.drive(RIGHT)
+    run.drive(DOWN)  # Off the cliff: the target will be -100 - 0.5, and half of it is learned.
+    run.drive(UP)
+    run.drive(RIGHT)
+    run.drive(DOWN)
+    to_the_edge = run.recent[-2].updates[0]
+    assert (to_the_edge.parts.a, to_the_edge.parts.ahead) == (DOWN, -50.25)
+    assert to_the_edge.new == -0.5 + 0.5 * (-1 - 50.25 + 0.5)
+
+
+def test_checkpoints_stay_within_their_budget(monkeypatch):
+    monkeypatch.setattr(checkpoints, "BUDGET_BYTES", 200_000)
+    run = new_run()
+    run.seek(40_000)
+    kept = run.checkpoints.regular
+    assert sum(snapshot.size for snapshot in kept) <= 200_000
+    assert np.diff([each.position.step for each in kept]).tolist() == [2048] * 19

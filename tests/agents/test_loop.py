@@ -1,0 +1,73 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from agents.learner import NONE
+from agents.registry import ALGORITHMS
+from agents.training.curve import CAPACITY, Curve
+from agents.training.loop import RETURN
+from tests.helpers import CLIFF_START, LEFT, RIGHT, grid, new_run
+
+
+@pytest.mark.parametrize("agent", ALGORITHMS)
+def test_each_steps_next_action_is_the_next_steps_action(agent):
+    run = new_run(agent, epsilon=1, max_steps=40)
+    for step, following in pairwise([run.step() for _ in range(200)]):
+        if not step.ends_episode:
+            assert following.transition[:2] == (step.transition.s_next, step.transition.a_next)
+            assert following.how == step.how_next
+
+
+def test_sarsa_backs_up_the_action_that_it_takes():
+    run = new_run(epsilon=1)
+    for step, following in pairwise([run.step() for _ in range(300)]):
+        assert step.updates[0].parts.a == following.transition.a
+
+
+@pytest.mark.parametrize(("agent", "second"), [("q-learning", 1), ("sarsa", 0)])
+def test_whether_the_next_action_is_chosen_before_the_update(agent, second):
+    run = new_run(agent, grid("SG", moves="left-right"), epsilon=0)
+    run.q[0] = [0, -0.1]  # Left stays put and pays -1, which makes it the worse action.
+    assert [run.step().transition.a for _ in range(2)] == [0, second]
+
+
+def test_always_left_stops_at_the_step_limit():
+    run = new_run("mc", epsilon=0, max_steps=25)
+    run.q[:, LEFT] = 1
+    steps = [run.step() for _ in range(25)]
+    assert [step.transition.truncated for step in steps] == [False] * 24 + [True]
+    assert (run.position.episode, run.position.s, run.position.a) == (1, CLIFF_START, NONE)
+    assert not any(step.updates for step in steps[:-1])
+
+
+def test_a_step_that_ends_at_the_limit_counts_as_terminated():
+    run = new_run(world=grid("SG"), max_steps=1)
+    run.drive(RIGHT)
+    assert (run.last.transition.terminated, run.last.transition.truncated) == (True, False)
+
+
+def test_epsilon_decays_by_episode():
+    run = new_run(epsilon=0.8, epsilon_final=0, decay_episodes=4, max_steps=1)
+    assert [run.step().transition.epsilon for _ in range(6)] == pytest.approx(
+        [0.8, 0.6, 0.4, 0.2, 0, 0]
+    )
+
+
+def test_the_curve_is_the_moving_mean_of_the_returns():
+    run = new_run(max_steps=30)
+    steps = [run.step() for _ in range(600)]
+    returns = [sum(s.transition.r for s in steps if s.episode == k) for k in range(1, 21)]
+    episodes, means = run.curve.means(RETURN, 20, window=5, points=100)
+    assert episodes.tolist() == list(range(1, 21))
+    assert means == pytest.approx([np.mean(returns[max(k - 5, 0) : k]) for k in range(1, 21)])
+
+
+def test_a_long_curve_keeps_its_size_and_its_means():
+    curve, count = Curve(), 5 * CAPACITY
+    totals = np.arange(1.0, count + 1).cumsum()[:, None].repeat(4, axis=1)  # Episode k scores k.
+    for first in range(0, count, 999):
+        curve.record(first + 1, totals[first : first + 999])
+    episodes, means = curve.means(RETURN, count, window=800, points=50)
+    assert curve.stride == 8
+    assert means[1:] == pytest.approx(episodes[1:] - 399.5)

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from tui.cli import run
+
+
+@pytest.fixture
+def tdlab(capsys):
+    """Run a command that should succeed, and give what it prints."""
+
+    def output(*arguments, status=0):
+        assert run([str(argument) for argument in arguments]) == status
+        printed = capsys.readouterr()
+        assert printed.err == ""
+        return printed.out
+
+    return output
+
+
+@pytest.fixture
+def tdlab_json(tdlab):
+    def lines(*arguments, status=0):
+        return list(map(json.loads, tdlab(*arguments, "--json", status=status).splitlines()))
+
+    return lines
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Run a command that should be refused, and give the one line that says why."""
+
+    def message(*arguments):
+        assert run([str(argument) for argument in arguments]) == 2
+        printed = capsys.readouterr()
+        assert printed.out == "" and printed.err.count("\n") == 1
+        return printed.err
+
+    return message
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

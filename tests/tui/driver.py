@@ -1,0 +1,74 @@
+"""Driving the app as a person would, but with no waiting: frames are ticked by hand."""
+
+from contextlib import asynccontextmanager
+
+from agents.registry import ALGORITHMS
+from agents.training.lab import Lab
+from tests.helpers import world_named
+from tui.app import TdlabApp
+from tui.drawing.frame import stepper_frame
+from tui.drawing.text import plain_text
+from tui.screens.stepper import StepperScreen
+from tui.state.desk import Desk
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def desk(self):
+        return self.app.main.desk
+
+    @property
+    def run(self):
+        return self.desk.run
+
+    @property
+    def text(self):
+        """What is on the screen, dialogs included."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def press(self, keys):
+        """Press these keys, each time letting whatever they start come to its end."""
+        for key in keys.split():
+            await self.pilot.press(key)
+            if self.app.is_running:
+                await self.settle()
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+        await self.press("enter")
+
+    async def settle(self):
+        screen = self.app.screen
+        playback = getattr(getattr(screen, "desk", None), "playback", None)
+        while (
+            hasattr(screen, "tick") and screen.is_moving() and not (playback and playback.playing)
+        ):
+            screen.tick()
+        await self.pilot.pause(0)
+
+
+@asynccontextmanager
+async def showing(screen, size=(80, 24), **options):
+    async with TdlabApp(screen, **options).run_test(size=size) as pilot:
+        yield Driver(pilot)
+
+
+def new_desk(agent="sarsa", world="cliff", **chosen):
+    world = world_named(world) if isinstance(world, str) else world
+    return Desk(Lab(world, ALGORITHMS[agent], chosen))
+
+
+def started(agent="sarsa", world="cliff", size=(80, 24), **chosen):
+    return showing(StepperScreen(new_desk(agent, world, **chosen)), size)
+
+
+def frame_text(desk, size=(80, 24)):
+    """A finished frame, with no app around it."""
+    while True:
+        desk.prepare_frame()
+        lines = stepper_frame(desk, size[0], size[1] - 1)
+        if not desk.is_active:
+            return "\n".join(map(plain_text, lines))

@@ -1,0 +1,119 @@
+import re
+from pathlib import Path
+
+from tests.helpers import state_of
+from tests.tui.driver import started
+
+
+async def test_train_run_until_a_fall_go_back_inspect_jump_save_and_reopen():
+    async with started() as app:
+        await app.press("t u 1")
+        assert "Stopped: a fall" in app.text and "r -100" in app.text
+        fall = app.run.position.step
+        await app.press("b b b i")
+        assert f"step {fall - 3:,} " in app.text and "Latest updates" in app.text
+        await app.press("tab")
+        step, new = re.search(r"▸ step +([\d,]+).* to +(\S+)", app.text).groups()
+        await app.press("enter")
+        assert f"step {step}  paused" in app.text and re.search(rf"{new} +new value", app.text)
+        await app.press("s enter")
+        assert "Saved" in app.text
+        saved = state_of(app.run)
+        await app.pilot.press("q")
+        assert app.app.return_code == 0
+    async with started("mc") as app:
+        await app.press("o enter")
+        assert "Opened run.tdlab" in app.text and state_of(app.run) == saved
+
+
+async def test_go_to_a_step_or_an_episode():
+    async with started() as app:
+        for typed, shown in [("1,200", "step 1,200 "), ("e3", "episode 3 "), ("0", "step 0 ")]:
+            await app.press("g")
+            await app.type(typed)
+            assert shown in app.text.splitlines()[0]
+        await app.press("g")
+        await app.type("[/")
+        assert "type a step" in app.text
+
+
+async def test_a_condition_that_never_comes_can_be_cancelled():
+    async with started(epsilon=0) as app:
+        await app.pilot.press("u", "2")
+        assert "Running until an exploratory action" in app.text
+        await app.press("escape")
+        assert "paused" in app.text
+
+
+async def test_run_until_asks_for_a_size_or_an_episode():
+    async with started() as app:
+        await app.press("u 3")
+        await app.type("50")
+        assert "is above 50" in app.text and abs(app.run.focus.error) > 50
+        await app.press("u 6")
+        await app.type("4")
+        assert app.run.position[1:3] == (4, 0)
+
+
+async def test_a_click_inspects_a_cell_and_arrows_move_on():
+    async with started("q-learning") as app:
+        await app.pilot.click(offset=(12, 7))
+        await app.settle()
+        assert "State (2,1)" in app.text
+        assert re.search(r"→ right +0.00 +-11.00 +25.0% +0", app.text)
+        await app.press("down")
+        assert "never acts from here" in app.text
+        await app.press("escape right")
+        assert "step 1 " in app.text
+
+
+async def test_driving_off_the_cliff():
+    async with started() as app:
+        await app.press("d right")
+        assert "SARSA's update waits for the a′ that you pick" in app.text
+        assert "-100 + 1 × ?" in app.text and "-50.0" not in app.text
+        await app.press("up")
+        assert "Your ↑ finished (3,0) →" in app.text and "= -50.00" in app.text
+        await app.press("3 tab enter")
+        assert "right (driven)" in app.text and "-50.00  new value" in app.text
+        await app.press("home")
+        assert "no move up-left" in app.text
+
+
+async def test_the_exact_returns_of_a_table():
+    async with started("q-learning") as app:
+        await app.press("v v")
+        assert re.search(r"greedy never ends +ε-greedy -65375.13", app.text)
+        await app.press("t t t t t")
+        assert "greedy route, 13 steps" in app.text and "greedy -13.00" in app.text
+
+
+async def test_stepping_through_sweeps_leaves_the_run_alone():
+    async with started("q-learning") as app:
+        await app.press("n v v v v v n n n b")
+        assert "Bellman sweep 2" in app.text and "= -2.00, was -1.00" in app.text
+        assert app.run.position.step == 1
+
+
+async def test_saving_asks_before_it_replaces_a_file():
+    Path("run.tdlab").write_text("mine")
+    async with started() as app:
+        await app.press("n s enter n")
+        assert Path("run.tdlab").read_text() == "mine"
+        await app.press("s enter y")
+        assert "tdlab run" in Path("run.tdlab").read_text()
+        await app.press("s")
+        await app.type("no/[/")
+        assert "cannot write no/[" in app.text
+
+
+async def test_a_bad_file_leaves_the_open_run_alone():
+    async with started() as app:
+        await app.press("n n s enter")
+        path, before = Path("run.tdlab"), state_of(app.run)
+        path.write_text(path.read_text().replace('"seed": 0', '"seed": 1'))
+        await app.press("o enter")
+        assert "does not give the saved" in app.text
+        path.write_text("hello")
+        await app.press("o enter")
+        assert "not a saved tdlab run" in app.text and state_of(app.run) == before

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agents.registry import ALGORITHMS
+from envs.catalog import BUILT_IN
+from tests.tui.driver import frame_text, new_desk
+from tui.drawing.chart import Series, chart, y_scale
+from tui.drawing.numbers import precise, squeezed
+from tui.drawing.text import Span, fit, plain_text, printable, width_of
+from tui.state.desk import Mode, View
+
+finite = st.floats(-1e18, 1e18)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (-13.806, "-13.81"),
+        (-0.0, "0.00"),
+        (0.0049, "0.0049"),
+        (-0.00012, "-0.00012"),
+        (3e-9, "3.00e-09"),
+    ],
+)
+def test_precise_never_reads_as_zero_unless_it_is(value, text):
+    assert precise(value) == text
+
+
+@given(finite, st.integers(4, 8))
+def test_a_squeezed_number_fits_and_stays_near(value, width):
+    text = squeezed(value, width, 2)
+    assert len(text) <= width
+    if "#" not in text:
+        unit = 1000 ** ("kMGTP".find(text[-1]) + 1)
+        assert float(text.rstrip("kMGTP")) * unit == pytest.approx(value, rel=0.51, abs=0.06)
+
+
+@given(st.lists(st.text(max_size=12), max_size=4), st.integers(0, 30))
+def test_any_text_fits_its_line_and_holds_no_control(texts, width):
+    fitted = fit([Span(text) for text in texts], width)
+    assert abs(width_of(fitted) - width) <= 1  # Joiners can merge across the cut.
+    assert not set(printable(plain_text(fitted))) & set("\x1b\x9b\n\r\x07")
+
+
+@given(
+    st.lists(finite, min_size=1, max_size=300),
+    st.booleans(),
+    st.integers(20, 100),
+    st.integers(2, 20),
+)
+def test_a_chart_fills_its_box_whatever_the_values(values, log, width, height):
+    series = [Series("a", "A", "series0", np.arange(1.0, len(values) + 1), np.array(values))]
+    lines = chart(series, y_scale(series, log), "x", width, height)
+    assert [width_of(each) for each in lines] == [width] * height
+
+
+def test_a_rising_line_goes_from_bottom_left_to_top_right():
+    series = [Series("a", "A", "series0", np.array([0.0, 100]), np.array([0.0, 10]))]
+    top, _, bottom, axis = map(plain_text, chart(series, y_scale(series, False), "x", 40, 4))
+    assert top.startswith("    10 ┤ ") and top.rstrip().endswith("⠉A")
+    assert bottom.startswith("     0 ┤⣀") and "100" in axis
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from(list(ALGORITHMS)),
+    st.sampled_from(list(BUILT_IN)),
+    st.sampled_from(View),
+    st.sampled_from(Mode),
+    st.tuples(st.integers(80, 220), st.integers(24, 70)),
+    st.sampled_from([0, 1, 30, 200]),
+)
+def test_every_frame_fits_its_terminal(agent, world, view, mode, size, steps):
+    desk = new_desk(agent, world, max_steps=30)
+    desk.run.seek(steps)
+    desk.view, desk.mode = view, mode
+    desk.sweeps.forward()
+    lines = frame_text(desk, size).split("\n")
+    assert len(lines) < size[1]
+    assert [line for line in lines if len(line.rstrip()) > size[0]] == []

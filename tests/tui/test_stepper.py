@@ -1,0 +1,219 @@
+import re
+
+import pytest
+
+from agents.registry import MAIN_THREE
+from tests.helpers import DOWN, LEFT, RIGHT, UP, grid, state_of
+from tests.tui.driver import frame_text, new_desk, showing, started
+from tui import keys
+from tui.screens.stepper import StepperScreen
+from tui.state.playback import SPEEDS
+
+ACTIONS = ["up", "right", "down", "left"]
+
+
+def results(text):
+    """The target, the error and the new value, as the panel gives them."""
+    return [float(found) for found in re.findall(r"=.*= +(-?\d+\.\d+)", text)]
+
+
+def cell(s):
+    return "({},{})".format(*divmod(s, 12))
+
+
+async def test_it_starts_paused_at_step_0():
+    async with started() as app:
+        assert re.search(r"\[2 SARSA\].*episode 1 +step 0 +paused", app.text)
+        assert not app.app.main.is_moving()
+
+
+@pytest.mark.parametrize(("agent", "key"), [("sarsa", "2"), ("q-learning", "3")])
+async def test_the_numbers_on_the_screen_are_those_of_trace(agent, key, tdlab_json):
+    trace = tdlab_json("trace", "--agent", agent, "--seed", 5, "--steps", 1520)
+    async with started(seed=5) as app:
+        await app.press(f"{key} g")
+        await app.type("1500")
+        for step in trace[1500:]:
+            await app.press("n")
+            (update,) = step["updates"]
+            expected = [update["target"], update["error"], update["new"]]
+            assert results(app.text) == pytest.approx(expected, abs=0.00501)
+            assert f"episode {step['episode']}  step {step['step']:,} " in app.text
+            how = "explored" if step["explored"] else "greedy"
+            assert re.search(
+                rf"s {re.escape(cell(step['s']))} +a . {ACTIONS[step['a']]} \({how}\) +"
+                rf"r {step['r']:g} +s′ {re.escape(cell(step['s_next']))}",
+                app.text,
+            )
+
+
+async def test_monte_carlo_waits_and_then_walks_the_pass_that_trace_lists(tdlab_json):
+    updates = tdlab_json("trace", "--agent", "mc", "--max-steps", 12)[-1]["updates"]
+    async with started("mc", max_steps=12) as app:
+        await app.press("n")
+        assert all(words in app.text for words in ("Return so far", "Waiting", "ignored"))
+        await app.press("e")
+        assert "n walks its 12 updates" in app.text and "only the return so far" in app.text
+        assert not app.run.q.any()
+        shown = []
+        for count in range(1, 13):
+            await app.press("n")
+            assert f"update {count} of 12" in app.text
+            if "skipped" not in app.text:
+                shown += results(app.text)
+        assert len(updates) < 12
+        expected = [update[part] for update in updates for part in ("target", "error", "new")]
+        assert shown == pytest.approx(expected, abs=0.00501)
+        await app.press("b b left e")
+        assert "update 12 of 12" in app.text
+
+
+@pytest.mark.parametrize(
+    ("moves", "words"),
+    [
+        ([RIGHT], "Fell off the cliff! Back to the start; not an end, so it still bootstraps."),
+        (
+            [UP, RIGHT, RIGHT, DOWN],
+            "Reached the goal. Nothing follows, so the bootstrap term is 0.",
+        ),
+        ([LEFT] * 5, "Cut at the step limit. s′ has a future, so it still bootstraps."),
+    ],
+)
+def test_events_are_told_in_words(moves, words):
+    desk = new_desk(world=grid(".../SCG"), max_steps=5)
+    for move in moves:
+        desk.run.drive(move)
+    assert words in frame_text(desk)
+
+
+def test_the_rivals_aim_on_the_table_as_it_was_before_the_update():
+    desk = new_desk(epsilon=0)
+    desk.run.q[36] = [-8, -9, -7, -3]
+    desk.run.script.actions[1] = UP
+    desk.run.script.actions[0] = LEFT  # Into the wall: s′ is s, whose best value then changes.
+    desk.run.step()
+    text = frame_text(desk)
+    assert results(text) == [-9, -6, -6]
+    assert "Q-learning would aim at -4.00; Monte Carlo would wait" in text
+
+
+async def test_switching_agents_loses_nothing():
+    async with started() as app:
+        await app.press("t n n right")
+        before = state_of(app.run)
+        await app.press("1 e 3 t")
+        assert all(f"{each.mark} {each.title}" in app.text for each in MAIN_THREE)
+        await app.press("a 2")
+        assert state_of(app.run) == before and "episode 101 " in app.text
+
+
+async def test_play_pause_and_speed():
+    async with started() as app:
+        await app.press("minus minus minus")
+        assert "1 step/s" in app.text
+        await app.press("plus " * len(SPEEDS))
+        assert "flat out" in app.text
+        await app.press("space")
+        app.app.main.tick()
+        assert "playing" in app.text and app.run.position.step > 0
+        await app.press("space")
+        assert "paused" in app.text and not app.app.main.is_moving()
+
+
+@pytest.mark.parametrize("gear", range(len(SPEEDS) - 1))
+def test_playing_keeps_to_the_chosen_speed(gear):
+    desk, now = new_desk(), 0.0
+    desk.playback.clock = lambda: now
+    desk.playback.shift(-99)
+    desk.playback.shift(gear)
+    desk.playback.play()
+    for frame in range(61):
+        now = frame / 30
+        desk.tick()
+    assert desk.run.position.step == pytest.approx(1 + 2 * SPEEDS[gear], abs=1)
+
+
+@pytest.mark.parametrize(
+    ("size", "first"), [((80, 24), []), ((120, 36), ["best action and its value"])]
+)
+async def test_v_goes_round_the_views(size, first):
+    titles = [
+        "visits",
+        "greedy route, a loop",
+        "exact values of",
+        "learned minus",
+        "Bellman sweep 0",
+    ]
+    async with started(size=size) as app:
+        opening = app.text
+        for title in titles + first:
+            await app.press("v")
+            assert f"Cliff: {title}" in app.text
+        await app.press("v")
+        assert app.text == opening
+        assert ("value of each action" in opening) == ("Recent steps" in opening) == bool(first)
+
+
+async def test_settings_change_while_learning_goes_on():
+    async with started() as app:
+        await app.press("n n space p")
+        await app.type("7")
+        assert "alpha must be above 0" in app.text
+        await app.press("backspace")
+        await app.type("mean")
+        assert "α mean" in app.text and "playing" in app.text and app.run.position.step >= 2
+
+
+async def test_no_stray_key_discards_learning():
+    async with started() as app:
+        await app.press("e")
+        before = state_of(app.run)
+        await app.press("r r escape q escape p up")
+        await app.type("9")
+        assert "forget its" in app.text
+        await app.press("n")
+        assert state_of(app.run) == before and app.app.is_running
+        await app.press("p up")
+        await app.type("9")
+        await app.press("y")
+        assert "seed 9" in app.text and "step 0 " in app.text
+        await app.press("n r enter")
+        assert "seed 9" in app.text and "step 0 " in app.text
+
+
+@pytest.mark.parametrize("presses", ["q", "e q q", "e q y", "e ctrl+c ctrl+c"])
+async def test_quitting(presses):
+    async with started() as app:
+        await app.pilot.press(*presses.split())
+        assert app.app.return_code == 0
+
+
+async def test_the_help_and_the_palette_list_every_key():
+    meanings = [key.tooltip for key in keys.STEPPER_KEYS if key.tooltip]
+    async with started() as app:
+        commands = [command.title for command in app.app.get_system_commands(app.app.screen)]
+        assert commands[:-1] == meanings
+        await app.press("question_mark")
+        assert all(meaning in app.text for meaning in meanings)
+        assert "Monte Carlo. It changes nothing" in app.text
+
+
+async def test_a_small_terminal_gets_a_message_until_it_grows():
+    async with started(size=(60, 20)) as app:
+        assert "too small" in app.text
+        await app.pilot.resize_terminal(140, 42)
+        await app.settle()
+        assert "Recent steps" in app.text and "q Quit" in app.text.splitlines()[-1]
+
+
+async def test_the_light_theme_is_dark_on_light():
+    async with showing(StepperScreen(new_desk()), light=True) as app:
+        style = next(iter(app.app.main.pane.render_line(1))).style
+        assert sum(style.color.triplet) < 200 and sum(style.bgcolor.triplet) > 700
+
+
+def test_the_marks_do_not_depend_on_colour():
+    desk = new_desk("q-learning")
+    desk.run.drive(UP)
+    desk.run.drive(RIGHT)
+    assert re.search(r"2 s  ↑ +@ ·s′", frame_text(desk))

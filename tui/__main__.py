@@ -1,0 +1,43 @@
+"""`python -m tui`, and the `tdlab` script."""
+
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+INTERRUPTED = 130
+
+
+def shadowing_file() -> str | None:
+    """Whatever Python would import in place of our `agents` or `envs`."""
+    home = Path(__file__).resolve().parents[1]
+    # `python -m` looks in the working folder first, where a student may well have an agents.py.
+    if sys.path and Path(sys.path[0]).resolve() == Path.cwd().resolve() != home:
+        del sys.path[0]
+    for name in ("agents", "envs"):
+        spec = find_spec(name)
+        if spec and spec.origin and Path(spec.origin).resolve().parent != home / name:
+            return spec.origin
+    return None
+
+
+def main() -> int:
+    if intruder := shadowing_file():
+        print(f"tdlab: {intruder} hides a package of ours; rename or move it", file=sys.stderr)
+        return 2
+    try:
+        from tui.cli import run
+
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

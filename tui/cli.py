@@ -1,0 +1,44 @@
+"""The command line: pick the command, parse its options, and report mistakes in one line."""
+
+import io
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from importlib import import_module
+from typing import NoReturn
+
+from envs.inputs import InputError
+from tui import __version__
+from tui.drawing.text import printable
+
+# Each is a module of tui.commands, imported only when it is asked for.
+COMMANDS = {
+    "trace": "print a run, step by step",
+    "solve": "the exact values, by dynamic programming",
+}
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def run(arguments: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows cannot take δ otherwise.
+    name = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    command = import_module(f"tui.commands.{name or 'app'}")
+    listing = "".join(f"\n  {each:<9}{summary}" for each, summary in COMMANDS.items())
+    parser = Parser(
+        prog=f"tdlab {name}" if name else "tdlab",
+        description=command.__doc__,
+        epilog=None if name else f"commands, each with its own --help:{listing}",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"tdlab {__version__}")
+    command.add_options(parser)
+    try:
+        return int(command.run(parser.parse_args(arguments[bool(name) :])) or 0)
+    except InputError as error:
+        print(f"tdlab: {printable(str(error))}", file=sys.stderr)
+        return 2

@@ -1,0 +1,49 @@
+"""The options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import Any
+
+from agents.registry import ALGORITHMS, algorithm_named
+from agents.settings import FIELDS, MAX_COUNT
+from agents.training.lab import Lab
+from envs.catalog import BUILT_IN, load_world
+from envs.inputs import typed_value, whole_number
+from envs.world import World
+
+
+def add_agent(parser: ArgumentParser) -> None:
+    parser.add_argument("--agent", help=f"{', '.join(ALGORITHMS)} (default: sarsa)")
+
+
+def add_world(parser: ArgumentParser) -> None:
+    parser.add_argument("--world", help=f"a file, or {', '.join(BUILT_IN)} (default: cliff)")
+
+
+def add_settings(parser: ArgumentParser, names: Iterable[str] = FIELDS) -> None:
+    group = parser.add_argument_group("settings")
+    for field in (FIELDS[name] for name in names):
+        group.add_argument(f"--{field.option}", dest=field.name, metavar="X", help=field.meaning)
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print for a program")
+
+
+def chosen_settings(options: Namespace, but: Iterable[str] = ()) -> dict[str, Any]:
+    """The settings that were given, checked."""
+    texts = {name: getattr(options, name, None) for name in FIELDS if name not in but}
+    return {name: FIELDS[name].parse(text) for name, text in texts.items() if text is not None}
+
+
+def chosen_world(options: Namespace) -> World:
+    return load_world(options.world or "cliff")
+
+
+def chosen_lab(options: Namespace) -> Lab:
+    algorithm, chosen = algorithm_named(options.agent or "sarsa"), chosen_settings(options)
+    return Lab(chosen_world(options), algorithm, chosen)
+
+
+def count(text: str, what: str, lowest: int = 1, highest: int = MAX_COUNT) -> int:
+    return whole_number(typed_value(text), what, lowest, highest)

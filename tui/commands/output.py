@@ -1,0 +1,55 @@
+"""Printing for a person or for a program, and showing progress."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from time import monotonic
+
+from rich.console import Console
+from rich.segment import Segment, Segments
+
+from tui.drawing.palette import TERMINAL
+from tui.drawing.text import Line, plain_text, printable
+
+
+@cache
+def _console() -> Console:
+    return Console()
+
+
+def page_width() -> int:
+    return min(max(_console().width, 60), 120)
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    in_colour = sys.stdout.isatty()
+    for spans in lines:
+        if in_colour:
+            _console().print(Segments([*TERMINAL.segments(spans), Segment.line()]), crop=False)
+        else:
+            print(printable(plain_text(spans)).rstrip())
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, default=lambda number: number.tolist()))
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[float], None]]:
+    """Gives a function to call with the share done. It shows on a terminal only, after a while."""
+    due, on_terminal = monotonic() + 0.3, sys.stderr.isatty()
+
+    def report(share: float) -> None:
+        nonlocal due
+        if on_terminal and monotonic() > due:
+            due = monotonic() + 0.1
+            bar = ("━" * int(share * 30)).ljust(30, "─")
+            print(f"\r{label} {bar} {share:.0%}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield report
+    finally:
+        if on_terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

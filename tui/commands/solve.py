@@ -1,0 +1,99 @@
+"""The exact values of a world, by dynamic programming. They are the optimal ones unless
+--epsilon asks for the best ε-greedy policy, or --policy for a fixed one."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from agents.registry import algorithm_named
+from agents.settings import require_an_end, settings_for
+from agents.training.objective import Objective
+from agents.training.run import Run
+from envs.exact import Values
+from envs.inputs import InputError
+from tui.commands import options as shared
+from tui.commands.output import print_json, print_lines
+from tui.drawing.exact import start_value
+from tui.drawing.numbers import brief, precise
+from tui.drawing.story import arrow
+from tui.drawing.text import Line, Span, columns, line, muted
+
+
+def add_options(parser: ArgumentParser) -> None:
+    shared.add_world(parser)
+    parser.add_argument("--agent", help="give the values that this agent is heading for")
+    shared.add_json(parser)
+    shared.add_settings(parser, ("gamma", "epsilon", "policy"))
+
+
+def run(options: Namespace) -> None:
+    objective = _objective(options)
+    values = objective.solve()
+    if options.json:
+        print_json(_as_data(objective, values))
+    else:
+        print_lines(_report(objective, values))
+
+
+def _objective(options: Namespace) -> Objective:
+    world, chosen = shared.chosen_world(options), shared.chosen_settings(options)
+    if options.agent:
+        algorithm = algorithm_named(options.agent)
+        return Objective.of(Run.fresh(world, algorithm, settings_for(world, algorithm, chosen)))
+    if chosen.get("epsilon") and "policy" in chosen:
+        raise InputError("give --epsilon or --policy, not both")
+    gamma = chosen.get("gamma", world.defaults.get("gamma", 1.0))
+    require_an_end(world, gamma)
+    return Objective(world, gamma, chosen.get("epsilon", 0.0), chosen.get("policy"))
+
+
+def _as_data(objective: Objective, values: Values) -> dict[str, object]:
+    def finite(value: float) -> float | None:
+        return None if math.isnan(value) else value + 0.0
+
+    reachable = objective.world.reachable.tolist()
+    return {
+        "start_value": finite(values.start),
+        "ends": values.ends,
+        "gamma": objective.gamma,
+        "v": [finite(v) if there else None for v, there in zip(values.v, reachable, strict=True)],
+        "q": [
+            list(map(finite, row)) if there else None
+            for row, there in zip(values.q.tolist(), reachable, strict=True)
+        ],
+    }
+
+
+def _report(objective: Objective, values: Values) -> Iterator[Line]:
+    world, layout = objective.world, objective.world.layout
+    epsilon = f", ε {brief(objective.epsilon)}" if objective.epsilon else ""
+    yield line(
+        Span(world.name, "bold"),
+        f": exact values of {objective.whose}",
+        muted(f" (γ {brief(objective.gamma)}{epsilon})"),
+    )
+    has_value = not math.isnan(values.start) and (values.ends or objective.gamma < 1)
+    start = f"{values.start + 0.0:.6f}" if has_value else start_value(values, objective.gamma)
+    yield line("From the start: ", Span(start, "bold new"))
+    yield []
+
+    def cell(s: int) -> Line:
+        if not world.reachable[s]:
+            return line(muted(layout.tiles[s].symbol if layout else ""))
+        if math.isnan(values.v[s]):
+            return line(muted("no end"))
+        best = max(range(world.n_actions), key=lambda a: _or_lowest(values.q[s, a]))
+        action = "" if objective.policy == "random" else f" {arrow(world.names, best)}"
+        return line(precise(values.v[s]), Span(action, "accent"))
+
+    if layout:
+        cells = [cell(s) for s in range(world.n_states)]
+        rows = [cells[first : first + layout.width] for first in range(0, len(cells), layout.width)]
+        yield from columns(rows, ">" * layout.width, gap=" ")
+    else:
+        states = [s for s in range(world.n_states) if world.reachable[s]]
+        yield from columns([[line(world.names.states[s]), cell(s)] for s in states], "<<")
+
+
+def _or_lowest(value: float) -> float:
+    return -math.inf if math.isnan(value) else value

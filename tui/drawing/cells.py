@@ -1,0 +1,176 @@
+"""One cell of the grid, at any size from three characters up."""
+
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from envs.layout import CLIFF, FLOOR, WALL, Layout, Tile
+from tui.drawing.canvas import Canvas
+from tui.drawing.numbers import brief
+from tui.drawing.sheet import Marks, Sheet
+
+AGENT = "@"
+
+
+class CellSize(NamedTuple):
+    """Cells of four rows or more keep their last row and column as a gap."""
+
+    width: int
+    height: int
+
+    @property
+    def has_gap(self) -> bool:
+        return self.height >= 4
+
+    @property
+    def inner(self) -> tuple[int, int]:
+        return self.width - (self.height >= 3), self.height - self.has_gap
+
+    def holds_all_actions(self, layout: Layout) -> bool:
+        width, height = self.inner
+        return height >= 3 and width >= (14 if _has_diagonals(layout) else 9)
+
+
+def _has_diagonals(layout: Layout) -> bool:
+    return any(direction.down and direction.right for direction in layout.directions)
+
+
+class CellPainter:
+    def __init__(
+        self, canvas: Canvas, layout: Layout, size: CellSize, sheet: Sheet, marks: Marks
+    ) -> None:
+        self.canvas, self.layout, self.size = canvas, layout, size
+        self.sheet, self.marks = sheet, marks
+        self.width, self.height = size.inner
+        self.all_actions = sheet.by_action is not None and size.holds_all_actions(layout)
+        self.has_header = self.all_actions and self.height > 3  # A row for the arrow and marks.
+        self.middle_row = (self.height - 1) // 2
+        self.middle = self.width // 2 if self.height > 1 else 1
+        self._known, self._values = sheet.known.tolist(), sheet.values.tolist()
+        if sheet.policy is not None:
+            self._best = sheet.policy.argmax(axis=1).tolist()
+            top = sheet.policy == sheet.policy.max(axis=1, keepdims=True)
+            self._tied = (top.sum(axis=1) > 1).tolist()
+        self._crowded = self.all_actions and _has_diagonals(layout)
+        self.x = self.y = 0
+
+    def paint(self, s: int, x: int, y: int) -> None:
+        self.x, self.y = x, y
+        tile = self.layout.tiles[s]
+        paper = self._paper(s, tile)
+        self.canvas.fill(x, y, self.width, self.height, paper, f"inspect_state({s})")
+        if self.size.has_gap:
+            self._write(0, self.height, "▀" * self.width, paper)
+        if tile.symbol in (WALL, CLIFF) or tile.ends:
+            self._paint_feature(s, tile)
+        elif self.sheet.route is None:
+            self._paint_values(s)
+        self._paint_marks(s, tile)
+
+    def _paper(self, s: int, tile: Tile) -> str:
+        if tile.symbol == WALL:
+            return "paper"
+        if tile.symbol == CLIFF or (tile.ends and (tile.reward or 0) < 0):
+            return "cliff"
+        if tile.ends:
+            return "wall" if tile.reward == 0 else "goal"
+        return "floor" if self.sheet.route else self.sheet.heat[s]
+
+    def _paint_feature(self, s: int, tile: Tile) -> None:
+        if tile.symbol in (WALL, CLIFF):
+            texture, ink = ("█", "wall") if tile.symbol == WALL else ("╱", "hazard")
+            for row in range(self.height):
+                self._write(0, row, texture * self.width, ink)
+            if s == self.marks.fell_into:
+                self._write(self.middle - 1, self.middle_row, " ✕ ", "bold paper", "reward")
+            return
+        self._write(self.middle, self.middle_row, _symbol(tile), "bold")
+        if tile.reward is not None:
+            self._write_value(_signed(tile.reward))
+
+    def _paint_values(self, s: int) -> None:
+        if not self._known[s]:
+            self._write(self.middle, self.middle_row, "·", "rule")
+            return
+        if self.sheet.policy is not None:
+            arrow = self.layout.directions[self._best[s]].arrow
+            row = 0 if self.has_header else self.middle_row
+            self._write(self.middle, row, arrow, "faint" if self._tied[s] else "bold")
+        if self.all_actions:
+            self._paint_compass(s)
+        elif self.height > 1 or self.width >= 7:
+            self._write_value(self.sheet.number(self._values[s], self._value_width))
+
+    def _paint_compass(self, s: int) -> None:
+        """Each action's number lies on the side that the action points to."""
+        assert self.sheet.by_action is not None
+        values = self.sheet.by_action[s].tolist()
+        best = self._best[s] if self.sheet.policy is not None else None
+        for a, (direction, value) in enumerate(zip(self.layout.directions, values, strict=True)):
+            if self._crowded:
+                room = (self.width - 2) // 3
+            elif direction.right:  # Under a header the arrow is out of the way: the best gains.
+                room = (self.width - 1 + (a == best and self.has_header)) // 2
+            else:
+                room = 6 if self.has_header else 5
+            text = self.sheet.number(value, min(room, 7))
+            x = [0, self.middle - len(text) // 2, self.width - len(text)][direction.right + 1]
+            y = self.has_header + direction.down + 1
+            if term := {self.marks.ahead: "ahead", self.marks.updated: "old"}.get((s, a)):
+                self._write(x, y, text, "bold underline paper", term)
+            else:
+                self._write(x, y, text, "bold" if a == best else "faint")
+
+    def _paint_marks(self, s: int, tile: Tile) -> None:
+        marks = self.marks
+        squeezed = self._crowded and not self.has_header  # Numbers have taken the corners.
+        row = 1 if squeezed else 0
+        left, right = (4, self.width - 4) if squeezed else (0, self.width)
+        beside = left + (self.height > 1)  # The place of the agent, or of a sign.
+        is_updated, is_ahead = s == marks.updated[0], s == marks.ahead[0]
+        term = "old" if is_updated else "ahead" if is_ahead else "text" if s == marks.agent else ""
+
+        if tile.symbol not in (FLOOR, WALL, CLIFF) and not tile.ends:
+            low = self.height >= 3 and not self._crowded
+            self._write(left, self.height - 1 if low else row, _symbol(tile), "bold")
+            if tile.reward is not None and self.height >= 3 and not self.all_actions:
+                self._write(self.width - 5, 0, _signed(tile.reward).rjust(5), "reward")
+        if s in marks.signs and not term and (beside > left or tile.symbol == FLOOR):
+            self._write(beside, row, marks.signs[s].text, marks.signs[s].style)
+        banded = self.has_header or not self.all_actions
+        if term and banded:
+            self.canvas.highlight(self.x, self.y + row, self.width, "bold paper", term)
+        if is_updated:
+            self._write(left, row, "s", "bold paper", "old")
+        if is_ahead and self.height > 1:
+            self._write(right - 2, row, "s′", "bold paper", "ahead")
+        if s == marks.agent:
+            self._write(beside, row, AGENT, "bold paper", term if banded else "text")
+        if s == marks.cursor:
+            for y in range(self.height):
+                self.canvas.highlight(self.x, self.y + y, self.width, "bold paper", "accent")
+            self._write(left, row, "[", "bold paper")
+            self._write(right - 1, row, "]", "bold paper")
+
+    @property
+    def _value_width(self) -> int:
+        return min(self.width - (1 if self.height > 1 else 2), 7)
+
+    def _write_value(self, text: str) -> None:
+        if len(text) > self._value_width:
+            return
+        if self.height == 1:
+            self._write(self.width - len(text), 0, text, "")
+        else:
+            self._write(self.middle - len(text) // 2, self.middle_row + 1, text, "")
+
+    def _write(self, x: int, y: int, text: str, ink: str, paper: str = "") -> None:
+        self.canvas.write(self.x + x, self.y + y, text, ink, paper)
+
+
+def _symbol(tile: Tile) -> str:
+    return tile.symbol if cell_len(tile.symbol) == 1 else "◇"
+
+
+def _signed(reward: float) -> str:
+    return ("+" if reward > 0 else "") + brief(reward, 4)

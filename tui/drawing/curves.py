@@ -1,0 +1,64 @@
+"""The live learning curves."""
+
+from typing import NamedTuple
+
+from agents.algorithm import Algorithm
+from agents.registry import ALGORITHMS
+from agents.training.lab import Lab
+from agents.training.loop import ERROR, FALLS, RETURN, STEPS
+from agents.training.measures import main_measure
+from tui.drawing.chart import Series, chart, legend, y_scale
+from tui.drawing.palette import series_colour
+from tui.drawing.text import Line, first_that_fits, heading, line, muted, width_of
+
+MEASURE_TITLES = {RETURN: "Return", STEPS: "Steps", FALLS: "Falls", ERROR: "RMS error"}
+
+
+class Livery(NamedTuple):
+    mark: str
+    colour: str
+
+
+def livery(algorithm: Algorithm) -> Livery:
+    return Livery(algorithm.mark, series_colour(list(ALGORITHMS).index(algorithm.name)))
+
+
+def smoothing_window(episodes: int) -> int:
+    """1, then 10, 100 and so on, as the episodes come to outnumber the columns."""
+    return 1 if episodes < 30 else max(10, int(10 ** (len(str(episodes - 1)) - 2)))
+
+
+def learning_curves(lab: Lab, width: int, height: int) -> list[Line]:
+    measure = main_measure(lab.world, lab.algorithm)
+    runs = [
+        run
+        for run in lab.runs.values()
+        if run.position.episode >= run.curve.stride
+        and main_measure(lab.world, run.algorithm) == measure
+    ]
+    episodes = max((run.position.episode for run in runs), default=0)
+    window = smoothing_window(episodes)
+    series = [
+        Series(
+            run.algorithm.title,
+            *livery(run.algorithm),
+            *run.curve.means(measure, run.position.episode, window, 2 * width),
+        )
+        for run in sorted(runs, key=lambda run: list(ALGORITHMS).index(run.algorithm.name))
+    ]
+    # The first episodes are by far the worst, and would squeeze the rest against the top.
+    scale = y_scale(series, log=True, from_x=episodes / 10)
+    name = MEASURE_TITLES[measure]
+    details = muted(f", mean of {window:,}" * (window > 1) + ", log scale" * scale.is_log)
+    key = first_that_fits(
+        width - 34, legend(series), legend([s._replace(label="") for s in series])
+    )
+    title = first_that_fits(
+        width - width_of(key) - 6, line(f"{name} per episode", details), line(name, details)
+    )
+    on_top = sorted(series, key=lambda each: each.label == lab.algorithm.title)
+    body = chart(on_top, scale, "episode", width - 1, height - 1)
+    if not series and len(body) > 1:
+        waiting = muted("   The curve starts when the first episode ends.")
+        body[(len(body) - 1) // 2] = line(body[0][:2], waiting)
+    return [heading(title, width, key), *body]

@@ -1,0 +1,88 @@
+"""The exact answer in words and equations: what a table is worth, and a Bellman backup."""
+
+import math
+
+from agents.training.objective import Prospects, Sweeps
+from agents.training.run import Run
+from envs.exact import Values
+from tui.drawing import story
+from tui.drawing.equations import Equation, aligned, equations
+from tui.drawing.numbers import bracketed, brief, precise
+from tui.drawing.panel import PANEL_HEIGHT
+from tui.drawing.text import Line, Span, heading, indented, joined, line, muted, to_height
+
+
+def start_value(values: Values, gamma: float) -> str:
+    if gamma == 1 and not values.ends:
+        return "never ends"
+    return "all but never ends" if math.isnan(values.start) else precise(values.start)
+
+
+def prospects_line(prospects: Prospects | None, gamma: float) -> Line:
+    if prospects is None:
+        return line(muted(" Exact return of this table: solving…"))
+    greedy, exploring = (Span(start_value(values, gamma), "bold") for values in prospects)
+    return line(
+        muted(" Exact return of this table:"), "  greedy ", greedy, "   ε-greedy ", exploring
+    )
+
+
+def sweep_panel(sweeps: Sweeps, run: Run, s: int, a: int, width: int) -> list[Line]:
+    """The backup of one entry in the last sweep, above TD's sample of the same entry."""
+    title = line(Span("Dynamic programming", "bold accent"), " averages over all that can happen")
+    if sweeps.count == 0:
+        body = [
+            line(muted("A sweep backs up every entry at once from the world's own probabilities,")),
+            line(muted("so it needs no experience. TD has to make do with one sample at a time.")),
+            [],
+            line(
+                "All values start at 0. Press ", Span("n", "bold accent"), " for the first sweep."
+            ),
+        ]
+    else:
+        state = "settled" if sweeps.settled else f"largest change {precise(sweeps.change)}"
+        entry = [
+            story.term("s", run.names.states[s], "old"),
+            story.term("a", story.action_name(run.names, a), "old"),
+            line(muted(f"sweep {sweeps.count:,}: {state}")),
+        ]
+        body = [joined("   ", entry), *_backup(sweeps, run, s, a), [], *_sample(run, width - 1)]
+    return to_height([heading(title, width), *indented(body)], PANEL_HEIGHT)
+
+
+def _backup(sweeps: Sweeps, run: Run, s: int, a: int) -> list[Line]:
+    outcomes, gamma = run.world.outcomes(s, a), sweeps.objective.gamma
+    terms = [
+        line(
+            f"{brief(outcome.probability, 2)}×(",
+            Span(brief(outcome.reward, 4), "reward"),
+            f" + {brief(gamma, 6)}×",
+            Span(
+                bracketed(
+                    precise(0 if outcome.terminated else sweeps.previous_v[outcome.next_state])
+                ),
+                "ahead",
+            ),
+            ")",
+        )
+        for outcome in outcomes[:3]
+    ]
+    formula = line(
+        Span("Q(s,a)", "old"), " ← Σ p·(", Span("r", "reward"), " + γ·", Span("V(s′)", "ahead"), ")"
+    )
+    result = line(
+        " = ",
+        Span(precise(sweeps.q[s, a]), "bold new"),
+        muted(f", was {precise(sweeps.previous[s, a])}"),
+    )
+    return [line(formula, result), line(joined(" + ", terms), " + …" * (len(outcomes) > 3))]
+
+
+def _sample(run: Run, width: int) -> list[Line]:
+    if run.focus is None:
+        return [
+            line(muted(f"Take a step in another view to see {run.algorithm.title}'s sample here."))
+        ]
+    target: Equation = equations(run.algorithm, run.focus)[0]
+    intro = f"{run.algorithm.title} samples one outcome, and moves only part of the way to it:"
+    return [line(muted(intro)), *aligned([target], width)]

@@ -1,0 +1,69 @@
+"""The log beside the panel: recent tuples, or this step's updates where it made several."""
+
+from agents.learner import NONE
+from agents.policy import EXPLORED
+from agents.training.stepper import Stepper
+from agents.training.trainer import Step
+from agents.update import DIRECT, PLANNED, SKIPPED, TRACED, Update
+from tui.drawing.numbers import brief, precise
+from tui.drawing.story import arrow, entry_name
+from tui.drawing.text import Line, Span, columns, heading, indented, line, muted, pad
+
+KINDS = {DIRECT: "", SKIPPED: "skipped", TRACED: "traced", PLANNED: "planned"}
+
+
+def log_panel(stepper: Stepper, width: int, height: int, hide_last: bool = False) -> list[Line]:
+    last, room = stepper.last, height - 2
+    if last and not hide_last and stepper.shown > 1 - stepper.in_pass:
+        shown = last.updates[: stepper.shown]
+        rows = [
+            _update_row(stepper, each)
+            for each in (shown[-room:] if stepper.in_pass else shown[:room])
+        ]
+        header = ["entry", "old", "target", "new", ""]
+        return _table("Updates of this step", [], header, rows, "<>>><", width)
+    steps = list(stepper.recent)[: -1 if hide_last else None][-room:]
+    header = ["step", "s", "a", "r", "s′", "a′", "δ"]
+    rows = [_step_row(stepper, step) for step in steps]
+    return _table("Recent steps", [muted("* explored")], header, rows, "><<><<>", width)
+
+
+def _table(
+    title: str, aside: Line, header: list[str], rows: list[list[Line]], alignment: str, width: int
+) -> list[Line]:
+    table = columns(
+        [[line(muted(name)) for name in header], *rows], alignment, gap=" " * (1 + (width > 50))
+    )
+    return [heading(line(title), width, aside), *indented(table)]
+
+
+def _step_row(stepper: Stepper, step: Step) -> list[Line]:
+    names, transition = stepper.names, step.transition
+
+    def action(a: int, how: int | None) -> Line:
+        if a == NONE:
+            return line("  ")
+        return line(
+            Span(arrow(names, a) + "*", "alert") if how == EXPLORED else arrow(names, a) + " "
+        )
+
+    learned = step.updates and not stepper.algorithm.waits_for_end
+    return [
+        line(muted(f"{step.number:,}")),
+        pad(line(names.states[transition.s]), 6),
+        action(transition.a, step.how),
+        pad([Span(brief(transition.r, 4), "reward")], 4, right=True),
+        pad(line("end" if transition.s_next == NONE else names.states[transition.s_next]), 6),
+        action(transition.a_next, step.how_next),
+        pad([Span(precise(step.updates[0].error) if learned else "", "error")], 7, right=True),
+    ]
+
+
+def _update_row(stepper: Stepper, update: Update) -> list[Line]:
+    return [
+        line(entry_name(stepper, update.s, update.a)),
+        line(Span(precise(update.old), "old")),
+        line(precise(update.target)),
+        line(Span(precise(update.new), "new")),
+        line(muted(KINDS[update.kind])),
+    ]

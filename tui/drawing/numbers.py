@@ -1,0 +1,44 @@
+"""Numbers as people read them."""
+
+import math
+
+
+def precise(value: float) -> str:
+    """Two decimals, and more where the value would otherwise read as 0.00."""
+    size = abs(value)
+    if size == 0:
+        return "0.00"
+    if not 1e-6 <= size < 1e9:
+        return f"{value:.2e}"
+    return f"{value:.{2 if size >= 0.005 else 1 - math.floor(math.log10(size))}f}"
+
+
+def brief(value: float, digits: int = 10) -> str:
+    """A number that someone chose, such as a reward or α, with no zeros added."""
+    return f"{value + 0.0:.{digits}g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def bracketed(number: str) -> str:
+    return f"({number})" if number.startswith("-") else number
+
+
+def squeezed(value: float, width: int, decimals: int) -> str:
+    """As much of a number as fits in `width` characters."""
+    if not math.isfinite(value):
+        return "–"
+    for places in range(decimals, -1, -1):
+        text = f"{value + 0.0:.{places}f}"
+        if len(text) == width + 1 and abs(value) < 1 and places:
+            text = text.replace("0.", ".")
+        if len(text) <= width:
+            return text
+    for suffix in "kMGTP":
+        value /= 1000
+        for text in (f"{value:.1f}", f"{value:.0f}", f"{value:.1f}".replace("0.", ".")):
+            if len(text) < width and float(text):
+                return text + suffix
+    return "#" * width

@@ -1,0 +1,110 @@
+"""Lines of styled text. Nothing is ever parsed as markup, so users' text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+
+# Controls, line separators, direction overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Span(NamedTuple):
+    text: str
+    style: str = ""  # Such as "bold old on heat3", where the colours are the palette's names.
+    click: str = ""  # The action that a click runs.
+
+
+Line = list[Span]
+
+
+def printable(text: str) -> str:
+    """The text with anything that a terminal would obey spelled out instead."""
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def line(*parts: str | Span | Line) -> Line:
+    spans: Line = []
+    for part in parts:
+        spans += part if isinstance(part, list) else [Span(part) if isinstance(part, str) else part]
+    return spans
+
+
+def muted(text: str) -> Span:
+    return Span(text, "muted")
+
+
+def plain_text(spans: Line) -> str:
+    return "".join(span.text for span in spans)
+
+
+def width_of(spans: Line) -> int:
+    return cell_len(printable(plain_text(spans)))
+
+
+def pad(spans: Line, width: int, right: bool = False) -> Line:
+    gap = Span(" " * (width - width_of(spans)))
+    return [gap, *spans] if right else [*spans, gap]
+
+
+def fit(spans: Line, width: int) -> Line:
+    """The line at exactly this width: padded, or cut short with an ellipsis."""
+    if width_of(spans) <= width:
+        return pad(spans, width)
+    kept: Line = []
+    for span in spans:
+        room = width - width_of(kept)
+        if width_of([span]) >= room:
+            text = set_cell_size(printable(span.text), max(room - 1, 0)) + "…"[:room]
+            return [*kept, span._replace(text=text)]
+        kept.append(span)
+    return kept
+
+
+def first_that_fits(width: int, *choices: Line) -> Line:
+    return next((choice for choice in choices if width_of(choice) <= width), choices[-1])
+
+
+def joined(separator: str, parts: Iterable[Line]) -> Line:
+    return [span for part in parts for span in (Span(separator), *part)][1:]
+
+
+def apart(left: Line, right: Line, width: int) -> Line:
+    """One part at each end of a line. The left one gives way."""
+    return line(fit(left, max(width - width_of(right) - 1, 0)), " ", right)
+
+
+def heading(title: Line, width: int, aside: Line | None = None) -> Line:
+    """A rule across a section, with its title at the left and a legend at the right."""
+    end = line(" ", aside, " ", Span("─", "rule")) if aside else []
+    room = max(width - width_of(end) - 3, 0)
+    title = title if width_of(title) <= room else fit(title, room)
+    return line(Span("─ ", "rule"), title, " ", Span("─" * (room - width_of(title)), "rule"), end)
+
+
+def indented(lines: Iterable[Line]) -> list[Line]:
+    return [line(" ", each) for each in lines]
+
+
+def to_height(lines: list[Line], height: int) -> list[Line]:
+    return (lines + [[]] * height)[:height]
+
+
+def beside(left: list[Line], left_width: int, right: list[Line]) -> list[Line]:
+    return [fit(a or [], left_width) + (b or []) for a, b in zip_longest(left, right)]
+
+
+def columns(rows: Sequence[Sequence[Line]], alignment: str, gap: str = "  ") -> list[Line]:
+    """A table. `alignment` has a < or a > for each column."""
+    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+    return [joined(gap, map(pad, row, widths, (side == ">" for side in alignment))) for row in rows]
+
+
+def window(count: int, room: int, focus: int) -> range:
+    """As many of `count` items as there is room for, around the one in focus."""
+    first = max(min(focus - room // 2, count - room), 0)
+    return range(first, min(first + room, count))

@@ -1,0 +1,1 @@
+"""The screens, and the keys that they answer to."""

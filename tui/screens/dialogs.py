@@ -1,0 +1,136 @@
+"""Small questions put over the main screen: yes or no, one of a list, or a line of text."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.events import Key
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+
+from envs.inputs import InputError
+from tui.drawing.text import printable
+
+
+def as_text(text: str, style: str = "") -> Content:
+    """Content that is never read as markup."""
+    return Content.styled(printable(text), style) if style else Content(printable(text))
+
+
+class Dialog(ModalScreen[None]):
+    """A box with a title, a body and a line of hints. Esc closes it and changes nothing."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Cancel")]
+
+    def __init__(self, title: str, hints: str) -> None:
+        super().__init__()
+        self._heading, self._hints = title, hints
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title, box.border_subtitle = as_text(self._heading), as_text(self._hints)
+            yield from self.body()
+            yield Static(classes="problem")
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def close_and(self, act: Callable[[], object]) -> None:
+        # Keys typed ahead can reach a dialog that has already closed.
+        if self.is_active:
+            self.dismiss()
+            act()
+
+    def attempt(self, prepare: Callable[[], Callable[[], object]]) -> None:
+        """Close and do what `prepare` returns; or, if it objects, stay open and say why."""
+        try:
+            self.close_and(prepare())
+        except InputError as error:
+            problem = self.query_one(".problem", Static)
+            problem.update(as_text(str(error)))
+            problem.display = True
+
+
+class Confirm(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y,enter", "agree", "Yes"),
+        Binding("n", "close", "No"),
+    ]
+
+    def __init__(
+        self, title: str, question: str, act: Callable[[], object], also: str = ""
+    ) -> None:
+        """`also` is one more key that means yes."""
+        super().__init__(title, f"y{f' or {also}' if also else ''} yes · Esc no")
+        self._question, self._act, self._also = question, act, also
+
+    def body(self) -> ComposeResult:
+        yield Static(as_text(self._question))
+
+    def on_key(self, event: Key) -> None:
+        if event.key == self._also:
+            event.stop()
+            self.action_agree()
+
+    def action_agree(self) -> None:
+        self.close_and(self._act)
+
+
+class Choice(NamedTuple):
+    label: str
+    detail: str
+    act: Callable[[], object]
+
+
+class Picker(Dialog):
+    def __init__(self, title: str, choices: Sequence[Choice], current: int = 0) -> None:
+        super().__init__(title, "↑↓ and Enter, or a number · Esc cancels")
+        self._choices, self._current = choices, current
+
+    def body(self) -> ComposeResult:
+        width = max(len(choice.label) for choice in self._choices)
+        options = OptionList(
+            *(
+                as_text(f"{number if number < 10 else ' '} ", "bold")
+                + as_text(f"{choice.label:<{width}}  ")
+                + as_text(choice.detail, "dim")
+                for number, choice in enumerate(self._choices, start=1)
+            ),
+            compact=True,
+        )
+        options.highlighted = self._current
+        yield options
+
+    def on_key(self, event: Key) -> None:
+        if event.key in map(str, range(1, min(len(self._choices), 9) + 1)):
+            event.stop()
+            self.close_and(self._choices[int(event.key) - 1].act)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.close_and(self._choices[event.option_index].act)
+
+
+class Prompt(Dialog):
+    def __init__(
+        self,
+        title: str,
+        question: str,
+        prepare: Callable[[str], Callable[[], object]],
+        value: str = "",
+    ) -> None:
+        super().__init__(title, "Enter accepts · Esc cancels")
+        self._question, self._prepare, self._value = question, prepare, value
+
+    def body(self) -> ComposeResult:
+        yield Static(as_text(self._question))
+        yield Input(self._value, compact=True)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.attempt(lambda: self._prepare(event.value.strip()))

@@ -1,0 +1,1 @@
+"""What the app is doing and showing. Nothing here knows of Textual."""

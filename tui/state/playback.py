@@ -1,0 +1,112 @@
+"""Time: playing at a chosen speed, and long jobs done a slice at a time."""
+
+from collections import deque
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from time import perf_counter
+
+from agents.training.run import NEVER, Run
+from envs.inputs import InputError
+
+FRAMES_PER_SECOND = 30
+SLICE_SECONDS = 0.012  # Of each frame. The rest is for painting and for keys.
+SPEEDS = (1, 2, 4, 8, 15, 30, 100, 300, 1_000, 5_000, NEVER)  # Steps a second.
+FASTEST_WATCHED = 30  # Above this speed, a pass of updates is no longer walked through.
+
+Work = Generator[float | None, None, str | None]  # Yields the share done; returns a notice.
+
+
+@dataclass(eq=False)
+class Job:
+    run: Run
+    label: str
+    work: Work
+    share_done: float | None = None
+
+
+class Playback:
+    def __init__(self, clock: Callable[[], float] = perf_counter) -> None:
+        self.clock = clock
+        self.playing = False
+        self.notice = ""
+        self.jobs: deque[Job] = deque()
+        self._gear = SPEEDS.index(4)
+        self._last_tick = self._owed = self._rate = 0.0
+
+    @property
+    def speed(self) -> int:
+        return SPEEDS[self._gear]
+
+    @property
+    def speed_label(self) -> str:
+        if self.speed != NEVER:
+            return f"{self.speed:,} step{'s' * (self.speed > 1)}/s"
+        return (
+            f"{round(self._rate, -2):,.0f} steps/s" if self.playing and self._rate else "flat out"
+        )
+
+    def shift(self, gears: int) -> None:
+        self._gear = min(max(self._gear + gears, 0), len(SPEEDS) - 1)
+
+    def is_busy(self, run: Run) -> bool:
+        return self.playing or any(job.run is run for job in self.jobs)
+
+    def play(self) -> None:
+        self.playing, self._last_tick, self._owed, self._rate = True, self.clock(), 1.0, 0.0
+
+    def stop(self, run: Run) -> None:
+        """Pause, and drop whatever was under way for this run."""
+        self.playing = False
+        self.jobs = deque(job for job in self.jobs if job.run is not run)
+
+    def start(self, run: Run, label: str, work: Work) -> None:
+        """Queue a job. A short one is over before this returns."""
+        self.playing = False
+        self.jobs.append(Job(run, label, work))
+        if len(self.jobs) == 1:
+            self._work(run)
+
+    def progress(self, run: Run) -> str:
+        job = next((job for job in self.jobs if job.run is run), None)
+        if job is None:
+            return ""
+        share = "" if job.share_done is None else f" {job.share_done:.0%}"
+        return f"{job.label}…{share}   Esc stops"
+
+    def tick(self, run: Run, forward: Callable[[], None] | None = None) -> None:
+        """One frame's work. `forward`, if given, is played in place of the run."""
+        if self.jobs:
+            self._work(run)
+        if self.playing:
+            self._play(run, forward)
+
+    def _work(self, current: Run) -> None:
+        # The run in view goes first; the others carry on once it is done.
+        job = next((job for job in self.jobs if job.run is current), self.jobs[0])
+        deadline = self.clock() + SLICE_SECONDS
+        try:
+            while self.clock() < deadline:
+                job.share_done = next(job.work)
+            return
+        except StopIteration as finished:
+            self.notice = finished.value or self.notice
+        except InputError as error:
+            self.notice = str(error)
+        if job in self.jobs:
+            self.jobs.remove(job)
+
+    def _play(self, run: Run, forward: Callable[[], None] | None) -> None:
+        now = self.clock()
+        elapsed, self._last_tick = now - self._last_tick, now
+        # Time lost to a stall is not made up for, lest the picture jump.
+        self._owed = min(self._owed + elapsed * self.speed, 1 + self.speed / 10)
+        steps, self._owed = divmod(self._owed, 1)
+        if forward or self.speed <= FASTEST_WATCHED:
+            for _ in range(int(steps)):
+                (forward or run.forward)()
+            return
+        first = run.position.step
+        while run.position.step < first + steps and self.clock() < now + SLICE_SECONDS:
+            run.stride(first + int(steps))
+        rate = (run.position.step - first) / max(elapsed, 1 / FRAMES_PER_SECOND)
+        self._rate += (rate - self._rate) * (0.1 if self._rate else 1)

@@ -46,6 +46,8 @@ class Algorithm:
     remark: Remark | None = None
     new_memory: Callable[[int, int], tuple[Any, ...]] = no_memory
     needs_next_action: bool = False  # a′ is in the target, so it is chosen before the update.
+    uses_epsilon: bool = False  # ε is in the target itself.
+    needs_unbroken_episodes: bool = False  # An update reaches over several steps.
     off_policy: bool = False  # It heads for Q*, whatever ε is.
     predicts: bool = False  # It learns V of a fixed policy, not Q.
     waits_for_end: bool = False  # It learns nothing until the episode is over.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.algorithm import Algorithm, Formula
-from agents.learner import NONE, Learner, Parameters, Transition
+from agents.learner import NONE, Learner, Parameters, Transition, V
 from agents.update import DIRECT, SKIPPED, Target, update, value_of
 from envs.arrays import Ints
 
@@ -18,15 +18,15 @@ def new_visits(n_states: int, n_actions: int) -> Visits:
     return Visits(np.zeros((n_states, n_actions), np.int64))
 
 
-def backward_pass(learner: Learner, columns: Ints, last: int, params: Parameters) -> None:
+def backward_pass(learner: Learner, last: int, params: Parameters, by_action: bool) -> None:
     """Move each visited entry toward the return that followed it, from the last step back."""
-    states, rewards, first = learner.episode.states, learner.episode.rewards, learner.memory.first
+    (states, actions, rewards), first = learner.episode, learner.memory.first
     for t in range(last, -1, -1):
-        first[states[t], columns[t]] = t  # The earliest visit is written last.
+        first[states[t], actions[t] if by_action else V] = t  # The earliest is written last.
 
     g = 0.0
     for t in range(last, -1, -1):
-        s, a = states[t], columns[t]
+        s, a = states[t], actions[t] if by_action else V
         target = Target(rewards[t], params.gamma, g, NONE, NONE)
         counts = params.every_visit or first[s, a] == t
         update(learner, s, a, target, params.alpha, t, DIRECT if counts else SKIPPED)
@@ -35,7 +35,7 @@ def backward_pass(learner: Learner, columns: Ints, last: int, params: Parameters
 
 def learn(learner: Learner, step: Transition, params: Parameters) -> None:
     if step.terminated or step.truncated:
-        backward_pass(learner, learner.episode.actions, step.t, params)
+        backward_pass(learner, step.t, params, by_action=True)
 
 
 RETURN = Formula(ahead="G′", target="G", error="error", error_name="")
@@ -58,4 +58,5 @@ MONTE_CARLO = Algorithm(
     new_memory=new_visits,
     waits_for_end=True,
     ends_in_a_pass=True,
+    needs_unbroken_episodes=True,
 )

@@ -25,15 +25,25 @@ def choose(q: Floats, s: int, epsilon: float, rng: Generator) -> tuple[int, int]
     n_actions = q.shape[1]
     if rng.random() < epsilon:
         return int(rng.random() * n_actions), EXPLORED
-    choice = best_action(q, s)
-    best_value, ties = q[s, choice], 1
-    for a in range(choice + 1, n_actions):
-        if q[s, a] == best_value:
+    choice, best_value, ties = 0, q[s, 0], 1
+    for a in range(1, n_actions):
+        value = q[s, a]
+        if value > best_value:
+            choice, best_value, ties = a, value, 1
+        elif value == best_value:
             # The k-th of the tied actions takes over with chance 1/k, so all are equally likely.
             ties += 1
             if rng.random() * ties < 1:
                 choice = a
     return choice, GREEDY
+
+
+def expected_value(q: Floats, s: int, epsilon: float) -> float:
+    """Σ π(a|s)·Q(s,a) for the ε-greedy π."""
+    n_actions, total = q.shape[1], 0.0
+    for a in range(n_actions):
+        total += q[s, a]
+    return float((1 - epsilon) * q[s, best_action(q, s)] + epsilon * total / n_actions)
 
 
 def probabilities(q: Floats, epsilon: float) -> Floats:

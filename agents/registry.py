@@ -1,9 +1,12 @@
 """Every algorithm, by name. The first three have the keys 1, 2 and 3."""
 
 from agents.algorithm import Algorithm
+from agents.expected_sarsa import EXPECTED_SARSA
+from agents.mc_prediction import MC_PREDICTION
 from agents.monte_carlo import MONTE_CARLO
 from agents.q_learning import Q_LEARNING
 from agents.sarsa import SARSA
+from agents.td0 import TD0
 from envs.inputs import InputError
 
 ALGORITHMS = {
@@ -12,6 +15,9 @@ ALGORITHMS = {
         MONTE_CARLO,
         SARSA,
         Q_LEARNING,
+        EXPECTED_SARSA,
+        TD0,
+        MC_PREDICTION,
     )
 }
 MAIN_THREE = tuple(ALGORITHMS.values())[:3]

@@ -18,13 +18,12 @@ class Route(NamedTuple):
 
 def greedy_route(world: World, q: Floats) -> Route:
     """Follow the lowest-numbered best action from the first start, each move going as meant."""
-    dynamics = world.dynamics
+    best, as_meant = q.argmax(axis=1).tolist(), world.as_meant
     moves: dict[int, int] = {}
-    s = int(dynamics.starts[0])
+    s = int(world.dynamics.starts[0])
     while s not in moves:
-        moves[s] = int(q[s].argmax())
-        row = world.rows(s, moves[s])[0]
-        s = int(dynamics.next_state[row])
-        if dynamics.terminated[row]:
+        moves[s] = best[s]
+        s, terminated = as_meant[s][best[s]]
+        if terminated:
             return Route(tuple(moves.items()), s, loops=False)
     return Route(tuple(moves.items()), s, loops=True)

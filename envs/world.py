@@ -135,6 +135,14 @@ class World:
         return [self.outcome(row) for row in self.rows(s, a)]
 
     @cached_property
+    def as_meant(self) -> list[list[tuple[int, bool]]]:
+        """By state and action: the next state and whether it ends, if nothing goes astray."""
+        rows = self.dynamics.first[:-1].reshape(self.n_states, self.n_actions)
+        next_states, ends = self.dynamics.next_state[rows], self.dynamics.terminated[rows]
+        by_state = zip(next_states.tolist(), ends.tolist(), strict=True)
+        return [list(zip(*columns, strict=True)) for columns in by_state]
+
+    @cached_property
     def pair_of_row(self) -> Ints:
         return np.repeat(np.arange(self.n_states * self.n_actions), np.diff(self.dynamics.first))
 

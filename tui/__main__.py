@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -31,11 +32,13 @@ def main() -> int:
         status = run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
-        return INTERRUPTED
+        status = INTERRUPTED
     except BrokenPipeError:
         # Python flushes once more on its way out, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        status = 0
+    if any(thread.daemon for thread in threading.enumerate()):
+        os._exit(status)  # A compile cannot be interrupted, and is not worth waiting for.
     return status
 
 

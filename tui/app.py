@@ -1,14 +1,18 @@
 """The Textual application: the themes, the command palette and the way out."""
 
+import gc
+import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.theme import Theme
 
+from envs.inputs import InputError
 from tui.drawing.palette import DARK, LIGHT, Palette
 from tui.screens.drawn import DrawnScreen
 
@@ -44,6 +48,12 @@ class TdlabApp(App[None]):
     def get_default_screen(self) -> DrawnScreen:
         return self.main
 
+    async def on_event(self, event: events.Event) -> None:
+        # A key typed ahead waits until the dialog that it is meant for can take it.
+        if isinstance(event, events.Key) and (ready := getattr(self.screen, "ready", None)):
+            await ready.wait()
+        await super().on_event(event)
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for key in screen.KEYS if isinstance(screen, DrawnScreen) else ():
             if key.tooltip:
@@ -61,3 +71,15 @@ class TdlabApp(App[None]):
         else:
             self.main.before_quitting(self.exit)
             self._quit_question = self.screen if self.screen is not self.main else None
+
+
+def launch(main: DrawnScreen, light: bool) -> int:
+    """Run the app in this terminal, and give its exit status."""
+    if not sys.stdin.isatty():
+        raise InputError("the app needs a terminal; `tdlab trace` prints a run without one")
+    # Keys are read on another thread, which should not wait the usual 5 ms for its turn.
+    sys.setswitchinterval(0.001)
+    gc.freeze()  # What has been imported stays, and scanning it would cost a frame each time.
+    app = TdlabApp(main, light)
+    app.run()
+    return app.return_code or 0

@@ -19,8 +19,12 @@ DIRECTION_KEYS = {
 
 
 def key(keys: str, action: str, label: str, meaning: str = "", shown: str | None = None) -> Binding:
-    """A key that has a meaning is listed in the help and in the palette."""
-    return Binding(keys, action, label, key_display=shown or keys, tooltip=meaning, id=action)
+    """A key that has a meaning is listed in the help and in the palette.
+
+    Priority keys are handled one by one as they come, so what is typed right after a key that
+    opens a dialog reaches that dialog.
+    """
+    return Binding(keys, action, label, key_display=shown or keys, tooltip=meaning, priority=True)
 
 
 STEPPER_KEYS = [

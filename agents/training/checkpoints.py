@@ -5,9 +5,10 @@ from collections import deque
 
 from agents.training.trainer import Snapshot, Trainer
 
-BUDGET_BYTES = 16_000_000
+BUDGET_BYTES = 5_000_000
+FEWEST_AFFORDED = 64  # In a large world the budget grows to hold this many.
 FIRST_SPACING = 256
-FEWEST = 8  # However big the snapshots, thinning stops here.
+FEWEST = 8  # However long the episodes that they hold, thinning stops here.
 
 
 class Checkpoints:
@@ -22,6 +23,7 @@ class Checkpoints:
         self.regular = [trainer.snapshot()]
         self._anchors: deque[Snapshot] = deque(maxlen=3)
         self._bytes = self.regular[0].size
+        self._budget = max(BUDGET_BYTES, FEWEST_AFFORDED * self._bytes)
 
     @property
     def next_due(self) -> int:
@@ -32,7 +34,7 @@ class Checkpoints:
             return
         self.regular.append(trainer.snapshot())
         self._bytes += self.regular[-1].size
-        if self._bytes > BUDGET_BYTES and len(self.regular) > FEWEST:
+        if self._bytes > self._budget and len(self.regular) > FEWEST:
             self.spacing *= 2
             self._keep(self.regular[::2])
 

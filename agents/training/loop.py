@@ -58,7 +58,7 @@ def advance(
     last_step: int,
     tally: Floats,
     driven_action: int,
-    journal: list[Move] | None,
+    journal: list[Move] | None = None,
 ) -> Position:
     """Act and learn until `last_step`, or until every row of `tally` holds an episode.
 
@@ -72,6 +72,8 @@ def advance(
             a, how = choose(task.guide, s, epsilon, learner.rng)
         row = sample_outcome(dynamics, s, a, task.world_rng)
         r, s_next = dynamics.reward[row], dynamics.next_state[row]
+        # Told this, the compiler leaves out Python's handling of negative indices.
+        assert s >= 0 and a >= 0 and t >= 0 and row >= 0 and s_next >= 0
         terminated = bool(dynamics.terminated[row])
         truncated = not terminated and t + 1 >= task.max_steps
         task.visits[s, a] += 1

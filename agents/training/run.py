@@ -9,6 +9,7 @@ from agents.algorithm import Algorithm
 from agents.learner import NONE, Learner
 from agents.settings import MAX_COUNT, Settings, require_an_end
 from agents.training.checkpoints import Checkpoints
+from agents.training.compiled import loop_if_ready
 from agents.training.curve import Curve
 from agents.training.loop import FALLS, MEASURES, Position
 from agents.training.script import Script
@@ -18,7 +19,7 @@ from envs.arrays import Floats
 from envs.world import World
 
 NEVER = MAX_COUNT
-STRIDE_SECONDS = 0.004  # How long one stride of a journey should hold up its caller.
+STRIDE_SECONDS = 0.002  # How long one stride of a journey should hold up its caller.
 MOST_RECORDED = 100  # In one stride, since recording is several times slower.
 
 
@@ -83,6 +84,8 @@ class Run(Stepper):
             self.restore(start)
         self.pending = 0
         while self.position.step < step and self.position.episode < episode:
+            loop = loop_if_ready(self.algorithm, self.world, self._steps_ahead(step, episode))
+            self.trainer.loop = loop or self.trainer.loop
             self.stride(step, episode)
             yield
 
@@ -130,6 +133,15 @@ class Run(Stepper):
                 self.step()
         self.step()
         self.show(0)
+
+    def _steps_ahead(self, step: int, episode: int) -> float:
+        """A guess at the length of a journey, in steps that make one update each."""
+        now = self.position
+        # The first episodes are the longest, so they are no guide until there have been some.
+        episode_length = now.step / max(now.episode, 100)
+        steps = step - now.step if episode == NEVER else (episode - now.episode) * episode_length
+        plans = "planning" in self.algorithm.extra_settings
+        return steps * (1 + plans * self.settings.planning)
 
     def _skip(self, last_step: int, last_episode: int) -> None:
         """Go forward without recording."""

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import PCG64, Generator
 
 from agents.algorithm import Algorithm
 from agents.learner import NONE, Episode, Transition, new_episode
@@ -17,7 +18,8 @@ from envs.exact import named_policy, named_values, visited
 from envs.world import Outcome, World, sample_start
 
 Loop = Callable[..., Position]  # `advance` with its rule filled in, interpreted or compiled.
-AGENT_STREAM, WORLD_STREAM = 0, 1
+# How far along the seed's stream the world's draws begin: the leap that `PCG64.jumped` takes.
+WORLD_STREAM_OFFSET = 210306068529402873165736369884012333109
 UNSCORED = np.zeros(0, np.int64), np.zeros(0)
 
 
@@ -55,6 +57,8 @@ class Snapshot(NamedTuple):
 
 
 class Trainer:
+    position: Position
+
     def __init__(self, world: World, algorithm: Algorithm, settings: Settings) -> None:
         self.world, self.algorithm = world, algorithm
         self.loop: Loop = partial(advance, algorithm.learn)
@@ -63,13 +67,12 @@ class Trainer:
             world.n_actions,
             settings.initial_value,
             settings.max_steps,
-            np.random.default_rng([AGENT_STREAM, settings.seed]),
+            Generator(PCG64()),
         )
         self.visits = np.zeros((world.n_states, world.n_actions), np.int64)
         self.totals = np.zeros(len(MEASURES))  # The sum of all finished episodes' tallies.
-        self._world_rng = np.random.default_rng([WORLD_STREAM, settings.seed])
-        start = sample_start(world.dynamics, self._world_rng)
-        self.position = Position(0, 0, 0, start, NONE, GREEDY, 0.0, 0)
+        self._world_rng = Generator(PCG64())
+        self._seed(settings.seed)
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -102,11 +105,10 @@ class Trainer:
 
     def advance(self, steps: int, tally: Floats, driven_action: int = NONE) -> Floats:
         """Go on for `steps`, or until `tally` is full. Returns the rows that were filled."""
-        before = self.position
+        before, last_step = self.position, self.position.step + steps
         self.position = self.loop(
-            self.task, self.learner, self._params, before, before.step + steps, tally,
-            driven_action, None,
-        )  # fmt: skip
+            self.task, self.learner, self._params, before, last_step, tally, driven_action
+        )
         return tally[: self.position.episode - before.episode]
 
     def step(self, tally: Floats, driven_action: int = NONE) -> Step:
@@ -143,15 +145,31 @@ class Trainer:
 
     def restore(self, snapshot: Snapshot, settings: Settings) -> None:
         self.configure(settings)
+        self._load_arrays(snapshot)
+        self._load_episode(snapshot.episode)
         self.position = snapshot.position
+        self.learner.rng.bit_generator.state, self._world_rng.bit_generator.state = (
+            snapshot.random_states
+        )
+
+    def restart(self, blank: Snapshot, seed: int) -> None:
+        """Start over from a snapshot of step 0, as if the settings had held this seed."""
+        self._load_arrays(blank)
+        self._seed(seed)
+
+    def _seed(self, seed: int) -> None:
+        """Give the agent and the world a stream each, and draw the first start."""
+        stream = PCG64(seed)
+        self.learner.rng.bit_generator.state = stream.state
+        self._world_rng.bit_generator.state = stream.advance(WORLD_STREAM_OFFSET).state
+        start = sample_start(self.world.dynamics, self._world_rng)
+        self.position = Position(0, 0, 0, start, NONE, GREEDY, 0.0, 0)
+
+    def _load_arrays(self, snapshot: Snapshot) -> None:
         self.learner.q[:] = snapshot.q
         self.learner.updates[:] = snapshot.updates
         for array, saved in zip(self._other_arrays(), snapshot.other_arrays, strict=True):
             array[:] = saved
-        self._load_episode(snapshot.episode)
-        agent_state, world_state = snapshot.random_states
-        self.learner.rng.bit_generator.state = agent_state
-        self._world_rng.bit_generator.state = world_state
 
     def _other_arrays(self) -> tuple[Any, ...]:
         return (self.visits, self.totals, *self.learner.memory)

@@ -92,6 +92,7 @@ def test_any_mix_of_moves_equals_a_straight_run_and_survives_saving(
 ):
     monkeypatch.setattr(checkpoints, "FIRST_SPACING", 8)  # So that thinning is reached too.
     monkeypatch.setattr(checkpoints, "BUDGET_BYTES", 60_000)
+    monkeypatch.setattr(checkpoints, "FEWEST_AFFORDED", 1)
     lab, diaries = Lab(NOISY, ALGORITHMS[first], {}), {}
     for verb, what in story:
         do(lab, diaries.setdefault(lab.algorithm, Diary(lab.run)), verb, what)
@@ -163,9 +164,9 @@ def test_sarsa_backs_up_the_action_that_the_driver_picks():
 
 
 def test_checkpoints_stay_within_their_budget(monkeypatch):
-    monkeypatch.setattr(checkpoints, "BUDGET_BYTES", 200_000)
+    monkeypatch.setattr(checkpoints, "BUDGET_BYTES", 500_000)
     run = new_run()
     run.seek(40_000)
     kept = run.checkpoints.regular
-    assert sum(snapshot.size for snapshot in kept) <= 200_000
-    assert np.diff([each.position.step for each in kept]).tolist() == [2048] * 19
+    assert sum(snapshot.size for snapshot in kept) <= 500_000
+    assert np.diff([each.position.step for each in kept]).tolist() == [1024] * 39

@@ -38,6 +38,7 @@ class Terminal:
         self.screen, side = pty.openpty()
         fcntl.ioctl(side, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed packages have bytecode.
         self.process = subprocess.Popen(
             [sys.executable, *arguments], stdin=side, stdout=side, stderr=side, env=environment
         )
@@ -58,7 +59,7 @@ class Terminal:
     def time_until(self, text):
         started, tail = perf_counter(), b""
         while text not in tail:
-            if not select.select([self.screen], [], [], 30)[0]:
+            if perf_counter() > started + 20 or not select.select([self.screen], [], [], 20)[0]:
                 raise TimeoutError(f"{text} never appeared")
             tail = tail[-100:] + os.read(self.screen, 1 << 16)
         return (perf_counter() - started) * 1000

@@ -1,6 +1,5 @@
 """A terminal debugger for temporal-difference learning. With no command, it opens the app."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -23,19 +22,11 @@ def add_options(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     desk = Desk(_saved_lab(options) if options.file else shared.chosen_lab(options))
     desk.note_saved(options.file)
-    require_terminal()
     # Textual takes a while to import, which --help and mistakes should not wait for.
-    from tui.app import TdlabApp
+    from tui.app import launch
     from tui.screens.stepper import StepperScreen
 
-    app = TdlabApp(StepperScreen(desk), options.light)
-    app.run()
-    return app.return_code or 0
-
-
-def require_terminal() -> None:
-    if not sys.stdin.isatty():
-        raise InputError("the app needs a terminal; `tdlab trace` prints a run without one")
+    return launch(StepperScreen(desk), options.light)
 
 
 def _saved_lab(options: Namespace) -> Lab:

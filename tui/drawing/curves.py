@@ -7,6 +7,7 @@ from agents.registry import ALGORITHMS
 from agents.training.lab import Lab
 from agents.training.loop import ERROR, FALLS, RETURN, STEPS
 from agents.training.measures import main_measure
+from agents.training.results import smoothing_window
 from tui.drawing.chart import Series, chart, legend, y_scale
 from tui.drawing.palette import series_colour
 from tui.drawing.text import Line, first_that_fits, heading, line, muted, width_of
@@ -21,11 +22,6 @@ class Livery(NamedTuple):
 
 def livery(algorithm: Algorithm) -> Livery:
     return Livery(algorithm.mark, series_colour(list(ALGORITHMS).index(algorithm.name)))
-
-
-def smoothing_window(episodes: int) -> int:
-    """1, then 10, 100 and so on, as the episodes come to outnumber the columns."""
-    return 1 if episodes < 30 else max(10, int(10 ** (len(str(episodes - 1)) - 2)))
 
 
 def learning_curves(lab: Lab, width: int, height: int) -> list[Line]:

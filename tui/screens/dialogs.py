@@ -1,5 +1,6 @@
 """Small questions put over the main screen: yes or no, one of a list, or a line of text."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
@@ -28,6 +29,11 @@ class Dialog(ModalScreen[None]):
     def __init__(self, title: str, hints: str) -> None:
         super().__init__()
         self._heading, self._hints = title, hints
+        self.ready = asyncio.Event()
+
+    def on_mount(self) -> None:
+        self.set_focus(next(iter(self.query("Input, OptionList, VerticalScroll")), None))
+        self.ready.set()
 
     def body(self) -> ComposeResult:
         raise NotImplementedError

@@ -1,6 +1,7 @@
 """What the full screens share: one pane, a footer made from their keys, and a frame clock."""
 
 from collections.abc import Callable, Iterable, Sequence
+from time import perf_counter
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -13,6 +14,7 @@ from tui.state.playback import FRAMES_PER_SECOND
 from tui.widgets.pane import Pane
 
 SMALLEST = (80, 24)
+PAINT_SECONDS = 1 / 60  # Textual paints at most this often.
 
 
 class DrawnScreen(Screen[None], inherit_bindings=False):
@@ -22,6 +24,7 @@ class DrawnScreen(Screen[None], inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.pane = Pane(self._draw_or_apologise)
+        self._repainted = 0.0
 
     def draw(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
@@ -41,14 +44,20 @@ class DrawnScreen(Screen[None], inherit_bindings=False):
         go_ahead()
 
     def compose(self) -> ComposeResult:
-        self._clock = self.set_interval(1 / FRAMES_PER_SECOND, self.tick, pause=True)
+        self._clock = self.set_interval(1 / FRAMES_PER_SECOND, self._on_clock, pause=True)
         yield self.pane
 
     def tick(self) -> None:
         self.advance()
-        self.repaint()
+        self.pane.redraw()
+
+    def _on_clock(self) -> None:
+        # What a key has just drawn gets to the terminal before any more work is taken on.
+        if perf_counter() > self._repainted + PAINT_SECONDS:
+            self.tick()
 
     def repaint(self) -> None:
+        self._repainted = perf_counter()
         self.pane.redraw()
 
     def _draw_or_apologise(self, width: int, height: int) -> list[Line]:

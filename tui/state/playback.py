@@ -9,7 +9,8 @@ from agents.training.run import NEVER, Run
 from envs.inputs import InputError
 
 FRAMES_PER_SECOND = 30
-SLICE_SECONDS = 0.012  # Of each frame. The rest is for painting and for keys.
+SLICE_SECONDS = 0.008  # Of each frame, for playing. The rest is for painting and for keys.
+JOB_SLICE_SECONDS = 0.014  # A job is waited for, not watched, so it gets more.
 SPEEDS = (1, 2, 4, 8, 15, 30, 100, 300, 1_000, 5_000, NEVER)  # Steps a second.
 FASTEST_WATCHED = 30  # Above this speed, a pass of updates is no longer walked through.
 
@@ -83,7 +84,7 @@ class Playback:
     def _work(self, current: Run) -> None:
         # The run in view goes first; the others carry on once it is done.
         job = next((job for job in self.jobs if job.run is current), self.jobs[0])
-        deadline = self.clock() + SLICE_SECONDS
+        deadline = self.clock() + JOB_SLICE_SECONDS
         try:
             while self.clock() < deadline:
                 job.share_done = next(job.work)

@@ -1,0 +1,94 @@
+"""What many runs of one agent came to."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.algorithm import Algorithm
+from agents.settings import Settings
+from agents.training.loop import STEPS
+from agents.training.moments import NO_RUNS, Moments
+from envs.arrays import Floats
+from envs.route import Route
+
+
+class Arm(NamedTuple):
+    """One agent with one choice of settings. Its run i has the seed `settings.seed + i`."""
+
+    algorithm: Algorithm
+    settings: Settings
+
+
+class Example(NamedTuple):
+    seed: int
+    route: Route
+
+
+def smoothing_window(episodes: int) -> int:
+    """How many episodes a moving mean takes in: 1, 10, 100 and so on as they grow in number."""
+    return 1 if episodes < 30 else max(10, int(10 ** (len(str(episodes - 1)) - 2)))
+
+
+def late_episodes(episodes: int) -> int:
+    """How many final episodes stand for how an agent ended up: a fifth, and at most 100."""
+    return min(max(episodes // 5, 1), 100)
+
+
+@dataclass(frozen=True)
+class Result:
+    """All moments have a column for each measure. Those of curves have a row for each episode."""
+
+    arm: Arm
+    steps: int = 0
+    overall: Moments = NO_RUNS  # Of each run's mean over all its episodes,
+    late: Moments = NO_RUNS  # and over its late ones.
+    raw: Moments = NO_RUNS
+    smoothed: Moments = NO_RUNS  # Each run is smoothed first, so that the error band is right.
+    routes: Counter[str] = field(default_factory=Counter)  # Runs by their final greedy route.
+    examples: Mapping[str, Example] = field(default_factory=dict)  # The first run with each.
+
+    @classmethod
+    def of(cls, arm: Arm, tallies: Floats, ends: Sequence[Example], curves: bool) -> "Result":
+        """From the tallies of some runs, indexed by run, episode and measure."""
+        if not len(tallies):
+            return cls(arm)
+        episodes = tallies.shape[1]
+        totals = np.einsum("rem->rm", tallies)
+        return cls(
+            arm,
+            steps=int(totals[:, STEPS].sum()),
+            overall=Moments.of(totals / episodes),
+            late=Moments.of(tallies[:, -late_episodes(episodes) :].mean(axis=1)),
+            raw=Moments.of(tallies) if curves else NO_RUNS,
+            smoothed=Moments.of(_moving_means(tallies.cumsum(axis=1))) if curves else NO_RUNS,
+            routes=Counter(end.route.label for end in ends),
+            examples={end.route.label: end for end in reversed(ends)},
+        )
+
+    @property
+    def runs(self) -> int:
+        return self.overall.runs
+
+    def merged(self, later: "Result") -> "Result":
+        return Result(
+            self.arm,
+            self.steps + later.steps,
+            self.overall.merged(later.overall),
+            self.late.merged(later.late),
+            self.raw.merged(later.raw),
+            self.smoothed.merged(later.smoothed),
+            self.routes + later.routes,
+            {**later.examples, **self.examples},
+        )
+
+
+def _moving_means(totals: Floats) -> Floats:
+    episodes = totals.shape[1]
+    window = smoothing_window(episodes)
+    sums = totals.copy()
+    sums[:, window:] -= totals[:, :-window]
+    sums /= np.minimum(np.arange(1, episodes + 1), window)[:, None]
+    return sums

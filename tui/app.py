@@ -70,7 +70,7 @@ class TdlabApp(App[None]):
             self.exit()
         else:
             self.main.before_quitting(self.exit)
-            self._quit_question = self.screen if self.screen is not self.main else None
+            self._quit_question = None if isinstance(self.screen, DrawnScreen) else self.screen
 
 
 def launch(main: DrawnScreen, light: bool) -> int:

@@ -14,6 +14,10 @@ from tui.drawing.text import printable
 COMMANDS = {
     "trace": "print a run, step by step",
     "solve": "the exact values, by dynamic programming",
+    "compare": "several agents over many seeds",
+    "study": "a ready-made experiment, with what it shows",
+    "replay": "worked answers from transitions in a file",
+    "check": "name the bug in someone's own agent",
 }
 
 

@@ -27,18 +27,24 @@ def key(keys: str, action: str, label: str, meaning: str = "", shown: str | None
     return Binding(keys, action, label, key_display=shown or keys, tooltip=meaning, priority=True)
 
 
+STEP = key("n,right", "step", "Step", "One step", "n")
+BACK_A_STEP = key("b,left", "back", "Back", "One step back", "b")
+EPISODE = key("e", "episode", "Episode", "To the end of the episode")
+HELP = key("question_mark", "help", "Help", "Help", "?")
+QUIT = key("q", "app.quit", "Quit", "Quit")
+
 STEPPER_KEYS = [
     # These come first, since they take the arrows over while a mode is on.
     *(key(name, f"arrow({way!r})", "Move", shown="arrows") for name, way in DIRECTION_KEYS.items()),
     key("tab", "choose(1)", "Pick", shown="Tab"),
     key("shift+tab", "choose(-1)", "Pick"),
     key("enter", "take_choice", "Go", shown="Enter"),
-    key("n,right", "step", "Step", "One step", "n"),
-    key("b,left", "back", "Back", "One step back", "b"),
+    STEP,
+    BACK_A_STEP,
     key("space", "play", "Play", "Play or pause"),
     key("plus,equals_sign", "speed(1)", "Faster", "Faster, up to flat out", "+"),
     key("minus", "speed(-1)", "Slower", "Slower", "-"),
-    key("e", "episode", "Episode", "To the end of the episode"),
+    EPISODE,
     key("t", "train", "Train", f"Train {TRAINING_EPISODES} episodes"),
     key("u", "until", "Until", "Run until something happens"),
     key("g", "go_to", "Go to", "Go to a step or an episode"),
@@ -51,21 +57,23 @@ STEPPER_KEYS = [
     ),
     key("a", "pick_agent", "Agent", "Pick an agent"),
     key("p", "settings", "Settings", "Settings"),
+    key("c", "compare", "Compare", "Compare over many seeds"),
+    key("x", "study", "Studies", "The ready-made studies"),
     key("s", "save", "Save", "Save the run"),
     key("o", "open", "Open", "Open a saved run"),
     key("r", "reset", "Reset", "Reset this agent"),
     key("escape", "leave", "Leave", "Leave a mode, or stop", "Esc"),
-    key("question_mark", "help", "Help", "Help", "?"),
-    key("q", "app.quit", "Quit", "Quit"),
+    HELP,
+    QUIT,
 ]
 
 # By action, the keys that each footer offers. Those near the end give way on a narrow screen.
 WATCHING = (
     "step", "back", "play", "train", "until", "inspect", "view", "save", "episode", "settings",
-    "drive", "go_to", "pick_agent", "open", "reset",
+    "compare", "drive", "go_to", "pick_agent", "open", "reset",
 )  # fmt: skip
 PLAYING = ("play", "speed(1)", "speed(-1)", "view", "settings", "train", "until", "inspect")
 INSPECTING = ("arrow('up')", "choose(1)", "take_choice", "leave", "until", "step", "back", "view")
 DRIVING = ("arrow('up')", "choose(1)", "take_choice", "leave", "back", "step", "view")
 SWEEPING = ("step", "back", "play", "view", "inspect")
-ALWAYS = ("help", "app.quit")
+ALWAYS = (HELP.action, QUIT.action)

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import compress
 from threading import Event
 
 import numpy as np
@@ -56,16 +57,18 @@ class Experiment:
         runs: int,
         episodes: int,
         curves: bool = True,
-        split_by_loop: bool = False,
+        watch_for_loops: int = 0,
     ) -> None:
+        """Runs whose greedy route loops after any of the last `watch_for_loops` episodes are
+        kept apart, in `looping`. Without `curves`, only each run's means are kept."""
         refuse_above(MAX_RUNS, runs, "runs")
-        kept_curves = len(arms) * (1 + split_by_loop) if curves else 1
+        kept_curves = len(arms) * (1 + bool(watch_for_loops)) if curves else 1
         refuse_above(MAX_CURVE_POINTS, episodes * kept_curves, "episodes over all the curves")
         self.world, self.arms, self.runs, self.episodes = world, arms, runs, episodes
-        self._curves, self._split_by_loop = curves, split_by_loop
+        self._curves, self._watch_for_loops = curves, watch_for_loops
         # Each entry is replaced whole, so these can be read while the work goes on.
         self.results = [Result(arm) for arm in arms]
-        self.looping = [Result(arm) for arm in arms]  # If split, these runs are not in `results`.
+        self.looping = [Result(arm) for arm in arms]
 
     def run(self, bench: Bench) -> list[Result]:
         in_flight: deque[tuple[int, Future[tuple[Result, Result]]]] = deque()
@@ -104,22 +107,24 @@ class Experiment:
     ) -> tuple[Result, Result]:
         tallies = np.empty((len(seeds), self.episodes, len(MEASURES)))
         burst = (COMPILED_BURST if loop else INTERPRETED_BURST) // (1 + arm.settings.planning // 10)
-        ends = []
         # One trainer serves them all: Numba is slow to take in a Generator that it has not met.
         trainer = Trainer(self.world, arm.algorithm, arm.settings)
         trainer.loop, blank = loop or trainer.loop, trainer.snapshot()
-        for seed, tally in zip(seeds, tallies, strict=True):
+        has_routes = self._curves and not arm.algorithm.predicts
+        pauses = range(self.episodes - max(self._watch_for_loops, 1) + 1, self.episodes + 1)
+        ends, looped = [], np.zeros(len(seeds), np.bool_)
+        for run, seed in enumerate(seeds):
             trainer.restart(blank, seed)
-            while trainer.position.episode < self.episodes:
-                if bench.stop.is_set():
-                    raise Stopped
-                trainer.advance(burst, tally[trainer.position.episode :])
-            if self._curves and not arm.algorithm.predicts:
+            for pause in pauses:
+                while trainer.position.episode < pause:
+                    if bench.stop.is_set():
+                        raise Stopped
+                    trainer.advance(burst, tallies[run, trainer.position.episode : pause])
+                if self._watch_for_loops:
+                    looped[run] |= greedy_route(self.world, trainer.learner.q).loops
+            if has_routes:
                 ends.append(Example(seed, greedy_route(self.world, trainer.learner.q)))
-        if not self._split_by_loop:
-            return Result.of(arm, tallies, ends, self._curves), Result(arm)
-        loops = np.array([end.route.loops for end in ends])
         return (
-            Result.of(arm, tallies[~loops], [e for e in ends if not e.route.loops], True),
-            Result.of(arm, tallies[loops], [e for e in ends if e.route.loops], True),
+            Result.of(arm, tallies[~looped], list(compress(ends, ~looped)), self._curves),
+            Result.of(arm, tallies[looped], list(compress(ends, looped)), self._curves),
         )

@@ -1,11 +1,17 @@
-"""Which of an episode's measures shows learning best."""
+"""Which of an episode's measures are worth showing."""
 
 from agents.algorithm import Algorithm
-from agents.training.loop import ERROR, RETURN, STEPS
+from agents.training.loop import ERROR, FALLS, RETURN, STEPS
 from envs.world import World
+
+TITLES = {RETURN: "Return", STEPS: "Steps", FALLS: "Falls", ERROR: "RMS error"}
+
+
+def measures_of(world: World, algorithm: Algorithm) -> list[int]:
+    """The one that shows learning best comes first."""
+    earnings = [STEPS, RETURN] if world.always_pays_the_same else [RETURN, STEPS]
+    return [ERROR] * algorithm.predicts + earnings + [FALLS] * world.has_falls
 
 
 def main_measure(world: World, algorithm: Algorithm) -> int:
-    if algorithm.predicts:
-        return ERROR
-    return STEPS if world.always_pays_the_same else RETURN
+    return measures_of(world, algorithm)[0]

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
+from agents.algorithm import Algorithm
 from agents.registry import ALGORITHMS, algorithm_named
 from agents.settings import FIELDS, MAX_COUNT
 from agents.training.lab import Lab
@@ -34,6 +35,10 @@ def chosen_settings(options: Namespace, but: Iterable[str] = ()) -> dict[str, An
     """The settings that were given, checked."""
     texts = {name: getattr(options, name, None) for name in FIELDS if name not in but}
     return {name: FIELDS[name].parse(text) for name, text in texts.items() if text is not None}
+
+
+def chosen_agents(names: str) -> list[Algorithm]:
+    return list(dict.fromkeys(map(algorithm_named, names.split(","))))
 
 
 def chosen_world(options: Namespace) -> World:

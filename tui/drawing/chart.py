@@ -13,6 +13,7 @@ from tui.drawing.text import Line, Span, joined
 
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # By row and column in a character.
 BRAILLE = 0x2800
+STIPPLE = 1 | 16 | 4 | 128  # Every other dot, so that a band is lighter than its line.
 LABEL_WIDTH = 6
 
 
@@ -63,7 +64,7 @@ def chart(
     for each, spread, shade in strokes + [(each, 0 * each.y, "") for each in series]:
         x = span.share(each.x) * (2 * columns - 1)
         top, bottom = (_dot_rows(scale, each.y + side * spread, rows) for side in (1, -1))
-        drawn = _pack(_dots(x, top, bottom, 4 * rows, 2 * columns))
+        drawn = _pack(_dots(x, top, bottom, 4 * rows, 2 * columns)) & (STIPPLE if shade else 0xFF)
         # A character has one colour: a line clears the band under it, and crossing lines share.
         bits[(drawn > 0) & ~lined] = 0
         bits |= drawn
@@ -117,7 +118,7 @@ def _draw_y_axis(canvas: Canvas, scale: Scale | None, rows: int) -> None:
         return
     apart = 1 if rows < 7 else 2
     labelled: list[int] = []
-    for tick in scale.ticks(max(rows // apart, 2)):
+    for tick in scale.ticks(max((rows - 0.25) / apart, 2)):
         row = round(_dot_rows(scale, np.array([tick]), rows)[0]) // 4
         if all(abs(row - other) >= apart for other in labelled):
             labelled.append(row)
@@ -133,7 +134,7 @@ def _draw_x_axis(canvas: Canvas, span: Scale | None, name: str, left: int, colum
     if span is None:
         return
     free_from, counts = left, span.high.is_integer() and span.low.is_integer() and span.high > 1
-    for tick in span.ticks(max(columns // 11, 2)):
+    for tick in span.ticks(max(columns / 8, 2)):
         text = squeezed(tick, 6, 0) if counts else _tick_label(tick)
         centre = left + round(span.share(np.array([tick]))[0] * (2 * columns - 1)) // 2
         x = min(max(centre - len(text) // 2 - 1, left), canvas.width - len(text) - 2)

@@ -5,14 +5,11 @@ from typing import NamedTuple
 from agents.algorithm import Algorithm
 from agents.registry import ALGORITHMS
 from agents.training.lab import Lab
-from agents.training.loop import ERROR, FALLS, RETURN, STEPS
-from agents.training.measures import main_measure
+from agents.training.measures import TITLES, main_measure
 from agents.training.results import smoothing_window
 from tui.drawing.chart import Series, chart, legend, y_scale
 from tui.drawing.palette import series_colour
 from tui.drawing.text import Line, first_that_fits, heading, line, muted, width_of
-
-MEASURE_TITLES = {RETURN: "Return", STEPS: "Steps", FALLS: "Falls", ERROR: "RMS error"}
 
 
 class Livery(NamedTuple):
@@ -44,7 +41,7 @@ def learning_curves(lab: Lab, width: int, height: int) -> list[Line]:
     ]
     # The first episodes are by far the worst, and would squeeze the rest against the top.
     scale = y_scale(series, log=True, from_x=episodes / 10)
-    name = MEASURE_TITLES[measure]
+    name = TITLES[measure]
     details = muted(f", mean of {window:,}" * (window > 1) + ", log scale" * scale.is_log)
     key = first_that_fits(
         width - 34, legend(series), legend([s._replace(label="") for s in series])

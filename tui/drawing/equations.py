@@ -1,5 +1,6 @@
 """An update's record, set out as equations. The numbers are read from it, never recomputed."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from agents.algorithm import Algorithm
@@ -25,15 +26,20 @@ def entry_symbol(algorithm: Algorithm) -> str:
     return "V(s)" if algorithm.predicts else "Q(s,a)"
 
 
-def equations(algorithm: Algorithm, update: Update, known: bool = True) -> list[Equation]:
+def equations(
+    algorithm: Algorithm,
+    update: Update,
+    known: bool = True,
+    number: Callable[[float], str] = precise,
+) -> list[Equation]:
     """The target, the error and the new value. Unless `known`, what depends on a′ is left open."""
 
     def shown(value: float) -> str:
-        return precise(value) if known else UNKNOWN
+        return number(value) if known else UNKNOWN
 
     symbols, parts = algorithm.formula, update.parts
     entry, error = Span(entry_symbol(algorithm), "old"), Span(symbols.error, "error")
-    reward = brief(parts.reward) if symbols.reward == "r" else precise(parts.reward)
+    reward = brief(parts.reward) if symbols.reward == "r" else number(parts.reward)
     target = Equation(
         line(symbols.target),
         "=",
@@ -51,12 +57,12 @@ def equations(algorithm: Algorithm, update: Update, known: bool = True) -> list[
         [error],
         "=",
         line(f"{symbols.target} - ", entry),
-        line(f"{shown(update.target)} - ", Span(bracketed(precise(update.old)), "old")),
+        line(f"{shown(update.target)} - ", Span(bracketed(number(update.old)), "old")),
         Span(shown(update.error), "bold error"),
         symbols.error_name,
     )
     if update.kind == SKIPPED:
-        stays = Span(precise(update.old), "old")
+        stays = Span(number(update.old), "old")
         skipped = line(muted("not its first visit"))
         return [
             target,
@@ -68,7 +74,7 @@ def equations(algorithm: Algorithm, update: Update, known: bool = True) -> list[
         "←",
         line(entry, " + α·", error),
         line(
-            Span(precise(update.old), "old"),
+            Span(number(update.old), "old"),
             f" + {brief(update.step_size, 4)} × ",
             Span(bracketed(shown(update.error)), "error"),
         ),

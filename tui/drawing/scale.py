@@ -39,7 +39,7 @@ class Scale(NamedTuple):
         shares: Floats = (self._bent(values) - low) / (high - low)
         return np.clip(np.nan_to_num(shares), -overshoot, 1 + overshoot)
 
-    def ticks(self, most: int) -> list[float]:
+    def ticks(self, most: float) -> list[float]:
         """Round values on the scale, those that most deserve a label first."""
         if not self.high - self.low > max(1e-9 * abs(self.high), 1e-300):
             return [self.low]
@@ -49,9 +49,11 @@ class Scale(NamedTuple):
                 return inside
         rough = (self.high - self.low) / most
         unit = 10.0 ** math.floor(math.log10(rough))
-        for step in (unit * 10, unit * 5, unit * 2, unit, unit / 2, unit / 5):
+        steps = [unit * factor for factor in (10, 5, 2, 1, 0.5, 0.2)]
+        # The finest step that keeps to `most`; but finer still, sooner than have a single tick.
+        for step in steps[sum(step >= rough for step in steps) - 1 :]:
             multiples = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-            if len(multiples) > max(most // 2, 1):
+            if len(multiples) > 1:
                 break
         return [multiple * step for multiple in multiples]
 

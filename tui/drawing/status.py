@@ -1,5 +1,7 @@
 """The two lines at the top: who is learning, how far it has come, and under which settings."""
 
+from collections.abc import Iterable
+
 from agents.algorithm import Algorithm
 from agents.registry import MAIN_THREE
 from agents.settings import FIELDS, Settings
@@ -12,9 +14,9 @@ def labelled(label: str, value: str) -> Line:
     return line(muted(f"{label} "), value)
 
 
-def settings_summary(
+def settings_parts(
     algorithm: Algorithm, settings: Settings, epsilon: float | None = None
-) -> Line:
+) -> list[Line]:
     """The settings that matter most. Give `epsilon` to show where a decay has got to."""
     alpha = "mean" if settings.alpha == "mean" else brief(settings.alpha, 4)
     parts = [labelled("α", alpha), labelled("γ", brief(settings.gamma, 6))]
@@ -24,11 +26,20 @@ def settings_summary(
         first, final, _ = settings.schedule
         now = first if epsilon is None else epsilon
         parts.append(labelled("ε", brief(now, 3) + (f"→{brief(final, 3)}" if now != final else "")))
-    parts += (
-        labelled(FIELDS[name].label, str(getattr(settings, name)))
-        for name in algorithm.extra_settings
-    )
-    return joined("  ", parts)
+    return parts + named_settings(settings, algorithm.extra_settings)
+
+
+def named_settings(settings: Settings, names: Iterable[str]) -> list[Line]:
+    return [
+        labelled(FIELDS[name].label, str(getattr(settings, name)).removesuffix(".0"))
+        for name in names
+    ]
+
+
+def settings_summary(
+    algorithm: Algorithm, settings: Settings, epsilon: float | None = None
+) -> Line:
+    return joined("  ", settings_parts(algorithm, settings, epsilon))
 
 
 def status_lines(desk: Desk, width: int) -> list[Line]:

@@ -86,6 +86,17 @@ def heading(title: Line, width: int, aside: Line | None = None) -> Line:
     return line(Span("─ ", "rule"), title, " ", Span("─" * (room - width_of(title)), "rule"), end)
 
 
+def wrapped(items: Iterable[Line], width: int, gap: str = "  ") -> list[Line]:
+    """Items in a row, going on to a new line where the next would not fit."""
+    lines: list[Line] = []
+    for item in items:
+        if lines and width_of(longer := line(lines[-1], gap, item)) <= width:
+            lines[-1] = longer
+        else:
+            lines.append(item)
+    return lines
+
+
 def indented(lines: Iterable[Line]) -> list[Line]:
     return [line(" ", each) for each in lines]
 

@@ -10,6 +10,7 @@ from textual.screen import Screen
 
 from tui.drawing.footer import Hint, footer
 from tui.drawing.text import Line, Span, line, muted, to_height
+from tui.screens.help import Help
 from tui.state.playback import FRAMES_PER_SECOND
 from tui.widgets.pane import Pane
 
@@ -78,6 +79,12 @@ class DrawnScreen(Screen[None], inherit_bindings=False):
         else:
             self._clock.pause()
         return lines
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help(self.KEYS))
+
+    def action_close(self) -> None:
+        self.dismiss()
 
     def label_of(self, key: Binding) -> str:
         return key.description

@@ -11,7 +11,6 @@ from agents.training import conditions
 from envs.inputs import MAX_MAGNITUDE, InputError, number, typed_value, whole_number
 from tui.drawing.numbers import counted
 from tui.screens.dialogs import Choice, Confirm, Picker, Prompt
-from tui.screens.help import Help
 from tui.screens.settings import SettingsForm
 from tui.state import jobs
 
@@ -19,10 +18,6 @@ if TYPE_CHECKING:
     from tui.screens.stepper import StepperScreen
 
 Act = Callable[[], object]
-
-
-def show_help(screen: "StepperScreen") -> None:
-    screen.app.push_screen(Help(screen.KEYS))
 
 
 def pick_agent(screen: "StepperScreen") -> None:

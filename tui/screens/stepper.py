@@ -182,5 +182,14 @@ class StepperScreen(DrawnScreen, inherit_bindings=False):
     def action_open(self) -> None:
         files.open_saved(self)
 
-    def action_help(self) -> None:
-        questions.show_help(self)
+    def action_compare(self) -> None:
+        from tui.screens.compare import CompareScreen  # Not needed for the first frame.
+
+        with self.changing(stop=True) as desk:
+            self.app.push_screen(CompareScreen(desk.lab))
+
+    def action_study(self) -> None:
+        from tui.screens.compare import pick_study
+
+        with self.changing(stop=True):
+            pick_study(self)

@@ -1,0 +1,1 @@
+"""Worked answers from given transitions, and a checker for other people's agents."""

@@ -1,0 +1,89 @@
+"""Rows and cells, as spreadsheets and people write them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from envs.inputs import MAX_MAGNITUDE, InputError, number
+
+SEPARATORS = (",", ";", "\t")
+TRUE = {"true", "t", "yes", "y", "1", "1.0", "x", "wahr", "vrai", "verdadero"}
+FALSE = {"false", "f", "no", "n", "0", "0.0", "", "falsch", "faux", "falso"}
+
+_MINUS_SIGNS = str.maketrans(dict.fromkeys("−‐‑‒–—－", "-"))
+_DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_SWALLOWED = {mark: re.compile(f"[\r\n][^{mark}]*{mark}[^{mark}]*{mark}") for mark in SEPARATORS}
+_TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # A thousand and more, or a little over 1?
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+def tidy(cell: str) -> str:
+    """Without stray spaces, and with accents always encoded the same way."""
+    return " ".join(unicodedata.normalize("NFC", cell).split()).strip("\u200b\ufeff")
+
+
+def read_rows(text: str, separator: str) -> Iterator[Row]:
+    """The rows that hold anything, each with the line on which it starts."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for raw in reader:
+            # A quote left open swallows the rows after it, separators and all.
+            if reader.line_num > line and any(_SWALLOWED[separator].search(cell) for cell in raw):
+                raise InputError(f"row {line}: a quotation mark is not closed on its line")
+            if any(cells := [tidy(cell) for cell in raw]):
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"row {line}: {error}") from error
+
+
+class RewardReader:
+    """Reads a file's rewards. Those that are plain show how to take those that are not."""
+
+    def __init__(self, all_rewards: Iterable[str], separator: str) -> None:
+        plain = [
+            text
+            for text in map(self._signed, set(all_rewards))
+            if _DECIMAL.fullmatch(text) and not _TWO_WAYS.fullmatch(text)
+        ]
+        self._marks = {mark for mark in ",." if any(mark in text for text in plain)}
+        self._separator = separator
+
+    @staticmethod
+    def _signed(text: str) -> str:
+        return re.sub(r"^([-+]) ", r"\1", text.translate(_MINUS_SIGNS))
+
+    def _is_decimal_mark(self, mark: str) -> bool:
+        if self._marks:
+            return self._marks == {mark}
+        # Semicolons come from the spreadsheets of countries that write a thousand as 1.000.
+        return mark == "." and self._separator != ";"
+
+    def read(self, cell: str) -> float:
+        text = self._signed(cell)
+        if not text:
+            raise InputError("the reward is empty")
+        if _TWO_WAYS.fullmatch(text):
+            if not self._is_decimal_mark("," if "," in text else "."):
+                whole, decimal = re.sub("[.,]", "", text), text.replace(",", ".") + "0"
+                raise InputError(f"the reward {cell!r} is ambiguous: write {whole} or {decimal}")
+        elif grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1], "")
+        if not _DECIMAL.fullmatch(text):
+            raise InputError(f"the reward {cell!r} is not a finite number")
+        return number(float(text.replace(",", ".")), "the reward", -MAX_MAGNITUDE, MAX_MAGNITUDE)
+
+
+def read_flag(cell: str, column: str) -> bool:
+    if cell.lower() not in TRUE | FALSE:
+        raise InputError(f"{column} must be true or false, not {cell!r}")
+    return cell.lower() in TRUE

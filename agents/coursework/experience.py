@@ -1,0 +1,62 @@
+"""Transitions that someone wrote down, with names in place of a world."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agents.learner import NONE
+from envs.inputs import MAX_ACTIONS, MAX_STATES, InputError
+from envs.world import Names
+
+
+class Given(NamedTuple):
+    row: int  # Where in the file it stands, counted from 1.
+    s: int
+    a: int  # NONE if the data has no actions.
+    r: float
+    s_next: int  # NONE if the end has no name.
+    a_next: int  # NONE if the data does not tell.
+    terminated: bool
+    truncated: bool
+
+
+@dataclass(frozen=True)
+class Experience:
+    names: Names
+    steps: list[Given]
+    notes: list[str] = field(default_factory=list)  # What the reader passed over.
+
+    @property
+    def valued_states(self) -> list[int]:
+        """All but the states that only ever end an episode."""
+        going_on = {step.s_next for step in self.steps if not step.terminated}
+        return sorted(going_on | {step.s for step in self.steps})
+
+
+class Roster:
+    """Numbers names in the order in which they turn up."""
+
+    def __init__(self, kind: str, case_sensitive: bool, known: Iterable[str] = ()) -> None:
+        self.names: list[str] = []
+        self._kind, self._case_sensitive = kind, case_sensitive
+        self._numbers: dict[str, int] = {}
+        for name in known:
+            self.number(name)
+
+    def number(self, name: str) -> int:
+        if not name:
+            return NONE
+        number = self._numbers.setdefault(
+            name if self._case_sensitive else name.casefold(), len(self.names)
+        )
+        if number == len(self.names):
+            limit = MAX_STATES if self._kind == "state" else MAX_ACTIONS
+            if number == limit:
+                raise InputError(f"{name!r} is past the limit of {limit:,} {self._kind}s")
+            self.names.append(name)
+        elif name != self.names[number]:
+            raise InputError(
+                f"the {self._kind}s {name!r} and {self.names[number]!r} differ only in case: spell "
+                "them alike, or give --case-sensitive if they are two"
+            )
+        return number

@@ -1,0 +1,40 @@
+import numpy as np
+
+from agents.coursework.book import parse_episodes
+from agents.coursework.estimates import batch_estimates
+from agents.mc_prediction import MC_PREDICTION
+from agents.settings import Settings
+from agents.studies.study import Findings, Scope, Study
+from agents.td0 import TD0
+from agents.training.experiment import Bench
+from agents.training.figure import Figure, Trace
+
+EPISODES = ["A,0,B,0", *["B,1"] * 6, "B,0"]
+
+
+def conduct(bench: Bench, scope: Scope) -> Findings:
+    counts = np.arange(1.0, len(EPISODES) + 1)
+    by_count = [
+        batch_estimates(parse_episodes("\n".join(EPISODES[: int(count)])), Settings())
+        for count in counts
+    ]
+    of_a = np.array(by_count)[:, :, 0]
+    td, mc, model = by_count[-1]
+    traces = [
+        Trace("batch TD", TD0, counts, of_a[:, 0], 0 * counts),
+        Trace("batch Monte Carlo", MC_PREDICTION, counts, of_a[:, 1], 0 * counts),
+    ]
+    return Findings(
+        [Figure("V(A), as the episodes come in", "episode", traces)],
+        [
+            "The episodes are A,0,B,0 once, B,1 six times and B,0 once. "
+            f"Both methods give V(B) = {td[1]:.2f}.",
+            f"Batch Monte Carlo gives V(A) = {mc[0]:.2f}, the one return that ever followed A.",
+            f"Batch TD gives V(A) = {td[0]:.2f}, since A always led to B. The likeliest model of "
+            f"the data, which is the certainty-equivalence estimate, gives {model[0]:.2f}.",
+        ],
+        {"td0": td, "mc-prediction": mc, "certainty-equivalence": model},
+    )
+
+
+PREDICTOR = Study("predictor", "Example 6.4", "What is A worth, seen just once?", conduct, runs=1)

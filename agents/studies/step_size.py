@@ -1,0 +1,45 @@
+from agents.studies.study import Findings, Scope, Study, arm
+from agents.training.experiment import Bench, Experiment
+from agents.training.figure import sweep_figure
+from agents.training.loop import RETURN
+from envs.catalog import load_world
+
+AGENTS = ("sarsa", "expected-sarsa", "q-learning")
+STEP_SIZES = [tenths / 10 for tenths in range(1, 11)]
+EARLY_EPISODES = 100
+
+
+def conduct(bench: Bench, scope: Scope) -> Findings:
+    world = load_world("cliff")
+    arms = [
+        arm(world, agent, scope, alpha=alpha, max_steps=100_000)
+        for agent in AGENTS
+        for alpha in STEP_SIZES
+    ]
+    long_runs, long_episodes = (10, 100_000) if scope.full else (2, 20_000)
+    figures, sentences, numbers = [], [], {}
+    for name, runs, episodes, bench.stage in (
+        ("interim", scope.runs, EARLY_EPISODES, (0.0, 0.8)),
+        ("asymptotic", long_runs, long_episodes, (0.8, 1.0)),
+    ):
+        results = Experiment(world, arms, runs, episodes, curves=False).run(bench)
+        figure = sweep_figure(results, RETURN, "alpha")
+        title = f"Return, first {episodes:,} episodes"
+        figures.append(figure._replace(title=title, floor=-160))
+        numbers[name] = {trace.algorithm.name: trace.y for trace in figure.traces}
+        ranges = (
+            f"{trace.label} from {trace.y[0]:.0f} to {trace.y[-1]:.0f}" for trace in figure.traces
+        )
+        sentences.append(
+            f"Over {episodes:,} episodes ({runs:,} runs), raising α from 0.1 to 1 takes "
+            f"{', '.join(ranges)}."
+        )
+    sentences.append(
+        "The cliff has no chance in it, so only SARSA's sampled a′ makes a large α noisy."
+    )
+    return Findings(figures, sentences, {"alpha": STEP_SIZES, **numbers})
+
+
+STEP_SIZE = Study(
+    "step-size", "Figure 6.3", "How large can α be?", conduct, runs=500, full_runs=50_000
+)

@@ -1,0 +1,82 @@
+"""Results as charts, in a form that the terminal and matplotlib can both draw."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.algorithm import Algorithm
+from agents.settings import FIELDS
+from agents.training.measures import TITLES
+from agents.training.results import Result, smoothing_window
+from envs.arrays import Floats
+
+
+class Trace(NamedTuple):
+    label: str
+    algorithm: Algorithm
+    x: Floats
+    y: Floats
+    stderr: Floats
+
+
+class Figure(NamedTuple):
+    title: str
+    x_name: str
+    traces: Sequence[Trace]
+    log: bool = False
+    floor: float | None = None  # What lies below runs off the chart, so the rest can be read.
+
+
+def labels_of(results: Sequence[Result]) -> list[str]:
+    """Each agent's title, with whichever settings tell its arms apart."""
+    labels = []
+    for algorithm, settings in (result.arm for result in results):
+        siblings = [other.arm.settings for other in results if other.arm.algorithm is algorithm]
+        differences = (
+            f" {field.label} {getattr(settings, name)}"
+            for name, field in FIELDS.items()
+            if any(getattr(sibling, name) != getattr(settings, name) for sibling in siblings)
+        )
+        labels.append(algorithm.title + "".join(differences))
+    return labels
+
+
+def curves_figure(
+    results: Sequence[Result],
+    measure: int,
+    smoothed: bool = True,
+    log: bool = False,
+    labels: Sequence[str] | None = None,
+) -> Figure:
+    traces, window = [], 1
+    for result, label in zip(results, labels or labels_of(results), strict=True):
+        if result.runs:
+            moments = result.smoothed if smoothed else result.raw
+            x = np.arange(1.0, len(moments.mean) + 1)
+            y, stderr = moments.mean[:, measure], moments.stderr[:, measure]
+            traces.append(Trace(label, result.arm.algorithm, x, y, stderr))
+            window = smoothing_window(len(x)) if smoothed else 1
+    title = f"{TITLES[measure]} per episode" + f", mean of {window:,}" * (window > 1)
+    return Figure(title, "episode", traces, log)
+
+
+def sweep_figure(results: Sequence[Result], measure: int, setting: str) -> Figure:
+    """The mean over all episodes, against a setting that has been swept."""
+    traces = []
+    for algorithm in dict.fromkeys(result.arm.algorithm for result in results):
+        points = sorted(
+            (
+                getattr(each.arm.settings, setting),
+                each.overall.mean[measure],
+                each.overall.stderr[measure],
+            )
+            for each in results
+            if each.arm.algorithm is algorithm and each.runs
+        )
+        if points:
+            x, y, stderr = np.array(points).T
+            traces.append(Trace(algorithm.title, algorithm, x, y, stderr))
+    return Figure(
+        f"{TITLES[measure]} per episode, over all episodes", FIELDS[setting].label, traces
+    )

@@ -1,0 +1,69 @@
+"""Run a ready-made experiment, and say what it shows. Without a name, list them."""
+
+from argparse import ArgumentParser, Namespace
+
+from agents.studies import STUDIES
+from agents.studies.study import Findings, Scope, Study
+from envs.inputs import InputError
+from tui.commands import experiments
+from tui.commands import options as shared
+from tui.commands.output import page_width, print_json, print_lines
+from tui.drawing.figures import draw_findings
+from tui.drawing.text import Span, columns, line, muted
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help=", ".join(STUDIES))
+    parser.add_argument("--runs", metavar="N", help="in place of the study's own number")
+    parser.add_argument("--full", action="store_true", help="step-size at the book's full size")
+    experiments.add_options(parser)
+    shared.add_settings(parser, ["seed"])
+
+
+def run(options: Namespace) -> None:
+    if options.name is None:
+        _list_studies(options.json)
+        return
+    study = STUDIES.get(options.name.lower())
+    if study is None:
+        raise InputError(f"no study {options.name!r}: the studies are {', '.join(STUDIES)}")
+    runs = (study.full_runs if options.full else None) or study.runs
+    runs = runs if options.runs is None else shared.count(options.runs, "runs")
+    scope = Scope(runs, shared.chosen_settings(options).get("seed", 0), options.full)
+    experiments.check_outputs(options.plot)
+    findings = experiments.wait_for(lambda bench: study.conduct(bench, scope), options, "Running")
+    if options.plot:
+        experiments.save_plot(options.plot, study.question, findings.figures)
+    if options.json:
+        print_json(_as_data(study, scope, findings))
+    else:
+        size = f", {runs:,} runs" * (study.runs > 1)
+        print_lines([line(Span(study.question, "bold"), muted(f"  {study.source}{size}"))])
+        print_lines(draw_findings(findings, page_width(), 26))
+        print_lines([line("   ", Span(findings.command, "accent"))] * bool(findings.command))
+
+
+def _list_studies(as_json: bool) -> None:
+    listing = [
+        {"name": each.name, "source": each.source, "question": each.question}
+        for each in STUDIES.values()
+    ]
+    if as_json:
+        print_json({"studies": listing})
+    else:
+        print_lines(columns([[line(text) for text in entry.values()] for entry in listing], "<<<"))
+
+
+def _as_data(study: Study, scope: Scope, findings: Findings) -> dict[str, object]:
+    figures = [
+        {
+            "title": figure.title,
+            "x_name": figure.x_name,
+            "lines": [
+                {"label": label, "agent": algorithm.name, "x": x, "y": y, "stderr": stderr}
+                for label, algorithm, x, y, stderr in figure.traces
+            ],
+        }
+        for figure in findings.figures
+    ]
+    return {"name": study.name, "runs": scope.runs} | findings._asdict() | {"figures": figures}

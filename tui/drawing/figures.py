@@ -1,0 +1,124 @@
+"""Figures, findings and the outcome of a comparison, for the app and the commands alike."""
+
+import textwrap
+from collections.abc import Sequence
+from string import ascii_letters
+
+import numpy as np
+
+from agents.studies.study import Findings
+from agents.training.figure import Figure
+from agents.training.loop import ERROR
+from agents.training.moments import Moments
+from agents.training.results import Result
+from envs.layout import CLIFF, FLOOR, WALL, Layout
+from envs.route import Route
+from tui.drawing.chart import Series, chart, legend, y_scale
+from tui.drawing.curves import Livery, livery
+from tui.drawing.palette import series_colour
+from tui.drawing.text import (
+    Line,
+    Span,
+    beside,
+    heading,
+    indented,
+    joined,
+    line,
+    muted,
+    width_of,
+    wrapped,
+)
+
+
+def series_of(figure: Figure) -> list[Series]:
+    """Each agent keeps its own colour and letter, unless it has several lines to tell apart."""
+    traces = figure.traces
+    liveries = [livery(trace.algorithm) for trace in traces]
+    if len(set(liveries)) < len(liveries):
+        liveries = [Livery(ascii_letters[i % 52], series_colour(i)) for i in range(len(traces))]
+    return [
+        Series(trace.label, *own, trace.x, trace.y, trace.stderr)
+        for trace, own in zip(traces, liveries, strict=True)
+    ]
+
+
+def draw_figure(figure: Figure, width: int, height: int) -> list[Line]:
+    series = series_of(figure)
+    scale = y_scale(series, figure.log)
+    if figure.floor is not None and scale.low < figure.floor < scale.high:
+        scale = scale._replace(low=figure.floor)
+    title = line(figure.title, muted(", log scale" * scale.is_log))
+    if width_of(title + legend(series)) + 7 <= width:
+        top = [heading(title, width, legend(series))]
+    else:
+        top = [
+            heading(title, width),
+            *indented(wrapped([legend([each]) for each in series], width - 1)),
+        ]
+    return top + chart(series, scale, figure.x_name, width - 1, max(height - len(top), 4))
+
+
+def draw_findings(findings: Findings, width: int, height: int) -> list[Line]:
+    """The charts side by side, in whatever height the words leave them."""
+    rows = textwrap.wrap(" ".join(findings.sentences), min(width - 2, 118))
+    words = [line(" ", row) for row in rows]
+    return [*_charts(findings.figures, width, height - len(words) - 1), [], *words]
+
+
+def _charts(figures: Sequence[Figure], width: int, height: int) -> list[Line]:
+    share = width // len(figures)
+    lines = draw_figure(figures[0], share - (len(figures) > 1), height)
+    return (
+        beside(lines, share, _charts(figures[1:], width - share, height)) if figures[1:] else lines
+    )
+
+
+def with_error(moments: Moments, measure: int) -> str:
+    mean, stderr = moments.mean[measure], moments.stderr[measure]
+    places = 3 if measure == ERROR else 1 if abs(mean) >= 10 else 2
+    return f"{mean:.{places}f}" + (f" ± {stderr:.{places}f}" if moments.runs > 1 else "")
+
+
+def route_shares(result: Result, most: int) -> Line:
+    """The commonest final routes, by their steps."""
+    return joined(
+        ", ",
+        (
+            [
+                Span(label, "alert" if label == "loop" else "bold"),
+                muted(f" {_share(count / result.runs)}"),
+            ]
+            for label, count in result.routes.most_common(most)
+        ),
+    )
+
+
+def _share(share: float) -> str:
+    return f"{np.clip(share, 0.01, 0.99) if share < 1 else 1:.0%}" if share >= 0.005 else "<1%"
+
+
+def route_map(layout: Layout, route: Route, colour: str, cell_width: int) -> list[Line]:
+    """A route on a map in miniature."""
+    arrows = {s: layout.directions[a].arrow for s, a in route.moves}
+    textures = {
+        FLOOR: Span("·", "rule"),
+        WALL: Span("█" * cell_width, "muted"),
+        CLIFF: Span("╱" * cell_width, "alert"),
+    }
+
+    def cell(s: int) -> Span:
+        symbol = layout.tiles[s].symbol
+        if s in arrows:
+            drawn = (
+                Span("↻", "bold alert")
+                if route.loops and s == route.end
+                else Span(arrows[s], f"bold {colour}")
+            )
+        else:
+            drawn = textures.get(symbol) or Span(symbol if symbol.isascii() else "◇", "bold")
+        return drawn._replace(text=drawn.text.ljust(cell_width))
+
+    return [
+        [cell(s) for s in range(first, first + layout.width)]
+        for first in range(0, len(layout.tiles), layout.width)
+    ]

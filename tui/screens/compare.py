@@ -1,0 +1,146 @@
+"""The compare screen, and the studies that it leads to."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from agents.studies import STUDIES
+from agents.studies.study import Scope, Study
+from agents.training.lab import Lab
+from tui.drawing.comparison import comparison_frame, progress_label
+from tui.drawing.figures import draw_findings
+from tui.drawing.text import Line, Span, apart, line, muted, wrapped
+from tui.keys import HELP, QUIT, key
+from tui.screens.dialogs import Choice, Picker
+from tui.screens.drawn import DrawnScreen
+from tui.state.comparison import Comparison
+from tui.state.task import Task
+
+BACK = key("escape", "close", "Back", "Stop, and go back", "Esc")
+
+
+class CompareScreen(DrawnScreen, inherit_bindings=False):
+    KEYS = (
+        key("right", "nudge('epsilon', 1)", "ε", "Raise ε (← lowers it)", "←→"),
+        key("up", "nudge('alpha', 1)", "α", "Raise α (↓ lowers it)", "↑↓"),
+        key("tab", "target", "Whose", "Change one agent, or all", "Tab"),
+        key("m", "measure", "Measure", "Return, steps or falls"),
+        key("w", "sweep", "Sweep", "Sweep α, then ε"),
+        key("x", "study", "Studies", "The ready-made studies"),
+        key("v", "smooth", "Raw", "Raw or moving mean"),
+        key("l", "log_scale", "Log", "Log or linear scale"),
+        key("plus,equals_sign", "resize('runs', 1)", "Runs", "More runs (- for fewer)", "+"),
+        key(
+            "right_square_bracket",
+            "resize('episodes', 1)",
+            "Episodes",
+            "More episodes ([ for fewer)",
+            "]",
+        ),
+        BACK,
+        HELP,
+        QUIT,
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *KEYS,
+        key("left", "nudge('epsilon', -1)", "Lower ε"),
+        key("down", "nudge('alpha', -1)", "Lower α"),
+        key("minus", "resize('runs', -1)", "Fewer runs"),
+        key("left_square_bracket", "resize('episodes', -1)", "Fewer episodes"),
+    ]
+    ALWAYS_OFFERED = (BACK.action, HELP.action)
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.comparison = Comparison(lab)
+        self._running_when_drawn = True
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        # Looked at before the results are read, so that the last frame has them all.
+        self._running_when_drawn = self.comparison.task.is_running
+        self.comparison.task.outcome()
+        return comparison_frame(self.comparison, self._running_when_drawn, width, height)
+
+    def is_moving(self) -> bool:
+        return self._running_when_drawn
+
+    def on_unmount(self) -> None:
+        self.comparison.task.stop()
+
+    def action_nudge(self, setting: str, by: int) -> None:
+        self.comparison.nudge(setting, by)
+        self.repaint()
+
+    def action_resize(self, size: str, by: int) -> None:
+        self.comparison.resize(size, by)
+        self.repaint()
+
+    def action_target(self) -> None:
+        self.comparison.next_target()
+        self.repaint()
+
+    def action_measure(self) -> None:
+        self.comparison.next_measure()
+        self.repaint()
+
+    def action_sweep(self) -> None:
+        self.comparison.next_sweep()
+        self.repaint()
+
+    def action_smooth(self) -> None:
+        self.comparison.smoothed = not self.comparison.smoothed
+        self.repaint()
+
+    def action_log_scale(self) -> None:
+        self.comparison.log = not self.comparison.log
+        self.repaint()
+
+    def action_study(self) -> None:
+        pick_study(self)
+
+
+class StudyScreen(DrawnScreen, inherit_bindings=False):
+    KEYS = (BACK, HELP, QUIT)
+    BINDINGS: ClassVar[list[BindingType]] = list(KEYS)
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.study = study
+        self.work = Task(lambda bench: study.conduct(bench, Scope(study.runs)))
+        self._finished = False
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        findings = self.work.outcome()
+        self._finished = findings is not None
+        title = line(
+            Span(f" {self.study.question}", "bold accent"), muted(f"  {self.study.source}")
+        )
+        top = apart(title, progress_label(not self._finished, self.work.bench.share_done), width)
+        if findings is None:
+            return [top]
+        command = wrapped(
+            [[Span(word, "accent")] for word in findings.command.split()], width - 1, " "
+        )
+        return [
+            top,
+            *draw_findings(findings, width, height - 1 - len(command)),
+            *(line(" ", row) for row in command),
+        ]
+
+    def is_moving(self) -> bool:
+        return not self._finished
+
+    def on_unmount(self) -> None:
+        self.work.stop()
+
+
+def pick_study(screen: DrawnScreen) -> None:
+    def show(study: Study) -> None:
+        screen.app.push_screen(StudyScreen(study))
+
+    choices = [
+        Choice(name, f"{study.source}: {study.question}", partial(show, study))
+        for name, study in STUDIES.items()
+    ]
+    screen.app.push_screen(Picker("Studies", choices))

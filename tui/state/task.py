@@ -1,0 +1,40 @@
+"""Long work on a thread of its own, so that whoever waits for it can show progress or stop it."""
+
+from collections.abc import Callable
+from threading import Thread
+from typing import Generic, TypeVar
+
+from agents.training.experiment import Bench, Stopped
+
+Outcome = TypeVar("Outcome")
+
+
+class Task(Generic[Outcome]):
+    def __init__(self, work: Callable[[Bench], Outcome], bench: Bench | None = None) -> None:
+        self.bench = bench or Bench()
+        self._outcome: Outcome | None = None
+        self._failure: Exception | None = None
+        self._thread = Thread(target=self._run, args=[work], daemon=True)
+        self._thread.start()
+
+    def _run(self, work: Callable[[Bench], Outcome]) -> None:
+        try:
+            self._outcome = work(self.bench)
+        except Stopped:
+            pass
+        except Exception as failure:  # Raised again by `outcome`, on the thread that asked.
+            self._failure = failure
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def outcome(self, wait_seconds: float = 0) -> Outcome | None:
+        """What the work gave, or None while it goes on."""
+        self._thread.join(wait_seconds)
+        if self._failure:
+            raise self._failure
+        return self._outcome
+
+    def stop(self) -> None:
+        self.bench.stop.set()

@@ -1,0 +1,125 @@
+"""The verdict: does some right reading account for every trial, or some known mistake?"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from agents.algorithm import Algorithm
+from agents.coursework.check.mistakes import MISTAKES, Mistake
+from agents.coursework.check.reading import Reading, differences
+from agents.coursework.check.runner import run_trials
+from agents.coursework.check.styles import (
+    in_words,
+    right_readings,
+    why_unjudgeable,
+    with_fitted_epsilon,
+)
+from agents.coursework.check.trials import CannotJudge, Seen, Suite, Trial
+from agents.update import Update
+
+CHECKABLE = ("sarsa", "q-learning", "expected-sarsa", "mc")
+UNEXPLAINED = "No known mistake gives this value. Work through the case by hand, beside the code."
+
+
+class Case(NamedTuple):
+    """The shortest experience on which their table goes wrong, and the first entry to do so."""
+
+    reading: Reading
+    steps: list[Seen]
+    s: int
+    a: int
+    updates: list[Update]  # Those that the entry should have had.
+    right: float
+    theirs: float
+
+
+class Fault(NamedTuple):
+    kind: str
+    message: str
+
+
+class Verdict(NamedTuple):
+    verdict: Literal["pass", "fail", "unknown"]
+    notes: Sequence[str] = ()
+    faults: Sequence[Fault] = ()
+    case: Case | None = None
+
+
+def check(
+    path: Path, name: str, algorithm: Algorithm, seed: int = 0, seconds: float = 30
+) -> Verdict:
+    try:
+        return judge(run_trials(path, name, algorithm, seed, seconds), algorithm)
+    except CannotJudge as reason:
+        return _unknown(str(reason))
+
+
+def _unknown(reason: str) -> Verdict:
+    return Verdict("unknown", [f"It cannot be judged: {reason}."])
+
+
+def judge(suites: Sequence[Suite], algorithm: Algorithm) -> Verdict:
+    verdicts = [_judge_suite(suite, algorithm) for suite in suites]
+    worst = max(verdicts, key=lambda each: ("pass", "unknown", "fail").index(each.verdict))
+    alike = (each for each in verdicts if each.verdict == worst.verdict)
+    return worst._replace(notes=list(dict.fromkeys(note for each in alike for note in each.notes)))
+
+
+def _judge_suite(suite: Suite, algorithm: Algorithm) -> Verdict:
+    if not all(trial.steps for trial in suite.trials):
+        raise CannotJudge("it does not run the episodes that it is asked for")
+    trials = sorted(suite.trials, key=lambda trial: len(trial.steps))
+    if algorithm.uses_epsilon:
+        trials.remove(suite.trials[1])  # Its several episodes serve only to show the step size.
+
+    def failures(reading: Reading) -> Iterator[Trial]:
+        return (trial for trial in trials if reading.explains(trial) is False)
+
+    def holds(reading: Reading) -> bool:
+        return next(failures(reading), None) is None
+
+    readings = list(right_readings(suite, algorithm))
+    if algorithm.uses_epsilon and (telling := list(failures(readings[0]))):
+        # The longest trial pins an ε of their own down best.
+        readings += filter(None, [with_fitted_epsilon(readings[0], telling[-1])])
+    if right := next(filter(holds, readings), None):
+        return Verdict("pass", [*in_words(right, suite), *suite.notes])
+
+    for mistakes in _suspects(algorithm):
+        for reading in readings:
+            wrong = reading
+            for mistake in mistakes:
+                wrong = mistake.made_in(wrong)
+            if holds(wrong) and (shown := next(filter(wrong.explains, failures(reading)), None)):
+                faults = [Fault(mistake.kind, mistake.message) for mistake in mistakes]
+                return Verdict("fail", suite.notes, faults, _case(reading, shown))
+
+    nearest = min(readings, key=lambda reading: sum(1 for _ in failures(reading)))
+    shortest = next(failures(nearest))
+    if reason := why_unjudgeable(nearest, suite, shortest):
+        return _unknown(reason)
+    return Verdict(
+        "fail", suite.notes, [Fault("unexplained", UNEXPLAINED)], _case(nearest, shortest)
+    )
+
+
+def _suspects(algorithm: Algorithm) -> list[tuple[Mistake, ...]]:
+    """Single mistakes, then pairs; but all that fix a′ before any that leave it open."""
+    possible = [mistake for mistake in MISTAKES if algorithm.name in mistake.agents]
+    suspects = [*combinations(possible, 1), *combinations(possible, 2)]
+    return sorted(suspects, key=lambda mistakes: any(each.is_loose for each in mistakes))
+
+
+def _case(reading: Reading, trial: Trial) -> Case:
+    theirs = reading.table(trial.final)
+    outcomes = reading.outcomes(trial) or []
+    q, log = min(outcomes, key=lambda outcome: differences(outcome.q, theirs).sum())
+    settled_at = {(update.s, update.a): place for place, (_, update) in enumerate(log)}
+    wrong = [(s, a) for s, a in np.argwhere(differences(q, theirs)).tolist()]
+    s, a = min(wrong, key=lambda entry: settled_at.get(entry, len(log)))
+    own = [(index, update) for index, update in log if (update.s, update.a) == (s, a)]
+    steps = trial.steps[: own[-1][0] + 1] if own else trial.steps
+    return Case(reading, steps, s, a, [update for _, update in own], q[s, a], theirs[s, a])

@@ -1,0 +1,132 @@
+"""Mistakes that real implementations have made, each as a change to a right reading."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from agents.coursework.check.reading import Reading
+from agents.coursework.check.trials import Seen
+from agents.learner import MEAN, NONE, Learner, Parameters, Transition
+from agents.q_learning import Q_LEARNING
+from agents.sarsa import SARSA
+from agents.update import bootstrap, update
+
+ONE_STEP_AGENTS = ("sarsa", "q-learning", "expected-sarsa")
+
+
+class Mistake(NamedTuple):
+    kind: str
+    agents: tuple[str, ...]
+    message: str  # What it does, and the fix.
+    made_in: Callable[[Reading], Reading]
+    is_loose: bool = False  # It could pass for any choice of a′, so it is tried last.
+
+
+def _epsilon_each(on_top: bool, learner: Learner, step: Transition, params: Parameters) -> None:
+    """Every action gets ε; the best gets 1 - ε on top of that, or in place of it."""
+    values, epsilon = learner.q[step.s_next], step.epsilon
+    ahead = epsilon * values.sum() + (1 - epsilon * (1 if on_top else 2)) * values.max()
+    update(
+        learner, step.s, step.a, bootstrap(step, params.gamma, ahead, NONE), params.alpha, step.t
+    )
+
+
+def _never_ending(step: Seen) -> Seen:
+    return step._replace(terminated=False, truncated=step.terminated or step.truncated)
+
+
+def _ending_when_cut(step: Seen) -> Seen:
+    return step._replace(terminated=step.terminated or step.truncated, truncated=False)
+
+
+def _off_by_one(reading: Reading) -> Reading:
+    return replace(reading, counts_from=1, params=reading.params._replace(alpha=MEAN))
+
+
+_SAMPLED = (
+    "The target uses the value of a sampled a′, as SARSA does. Use all the values at s′: their "
+    "maximum in Q-learning, their ε-greedy mean in Expected SARSA."
+)
+
+MISTAKES = (
+    Mistake(
+        "greedy-target",
+        ("sarsa", "expected-sarsa"),
+        "The target uses the best next action, as Q-learning does. Use the a′ that is taken in "
+        "SARSA, and the ε-greedy mean in Expected SARSA.",
+        partial(replace, algorithm=Q_LEARNING),
+    ),
+    Mistake(
+        "sampled-target",
+        ("q-learning", "expected-sarsa"),
+        _SAMPLED,
+        partial(replace, algorithm=SARSA),
+    ),
+    Mistake(
+        "missing-discount",
+        (*ONE_STEP_AGENTS, "mc"),
+        "γ is left out, which goes unseen at γ = 1. Multiply what follows the reward by γ.",
+        lambda reading: replace(reading, params=reading.params._replace(gamma=1.0)),
+    ),
+    Mistake(
+        "terminal-bootstrap",
+        ONE_STEP_AGENTS,
+        "It bootstraps from a terminal state whose value is not 0. When `terminated` is true, "
+        "make the target just r.",
+        partial(replace, takes=_never_ending),
+    ),
+    Mistake(
+        "truncation-as-termination",
+        ONE_STEP_AGENTS,
+        "It drops the bootstrap term when a time limit cuts the episode, though s′ still has a "
+        "future. Drop it on `terminated` only, not on `truncated`.",
+        partial(replace, takes=_ending_when_cut),
+    ),
+    *(
+        Mistake(
+            "expectation-weights",
+            ("expected-sarsa",),
+            "Each action is weighted by ε, so the weights add up to more than 1. Give each ε/|A|, "
+            "and the best 1 - ε on top.",
+            partial(replace, rule=partial(_epsilon_each, on_top)),
+        )
+        for on_top in (True, False)
+    ),
+    Mistake(
+        "last-visit",
+        ("mc",),
+        "A backward loop with a set of pairs seen keeps each pair's last visit, not its first. "
+        "Update at step t only if the pair does not occur before t.",
+        partial(replace, keeps_last_visit=True),
+    ),
+    Mistake(
+        "visit-by-state",
+        ("mc",),
+        "A first visit is judged by the state alone, so other actions there are missed. Judge it "
+        "by the pair (s, a).",
+        partial(replace, visits_by_state=True),
+    ),
+    Mistake(
+        "mean-off-by-one",
+        ("mc",),
+        "The mean counts the initial value as a sample. Divide by the number of returns so far, "
+        "so that the first return sets the value.",
+        _off_by_one,
+    ),
+    Mistake(
+        "resampled-action",
+        ("sarsa",),
+        "One a′ is drawn for the update, and another to act on. Draw it once, and take that very "
+        "action on the next step.",
+        partial(replace, any_next_action=True),
+        is_loose=True,
+    ),
+    Mistake(
+        "sampled-target",
+        ("q-learning", "expected-sarsa"),
+        _SAMPLED,
+        partial(replace, algorithm=SARSA, any_next_action=True),
+        is_loose=True,
+    ),
+)

@@ -1,0 +1,112 @@
+"""The many ways of being right, and the signs of code that we cannot follow."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from agents.algorithm import Algorithm
+from agents.coursework.check.reading import Reading
+from agents.coursework.check.trials import GAMMA, SPARE, Seen, Suite, Trial
+from agents.learner import MEAN, Parameters
+
+
+def right_readings(suite: Suite, algorithm: Algorithm) -> Iterator[Reading]:
+    """The plainest comes first."""
+    for fill in _fills(suite):
+        base = Reading(algorithm, Parameters(MEAN, GAMMA), suite.epsilon or 0.1, fill)
+        own_alpha = suite.alpha or _implied_step_size(base, suite.trials[0])
+        # A first step of 1 is the mean's; as a constant it would be no learning rule at all.
+        alphas = [own_alpha, MEAN] if 0 < own_alpha < 0.999 else [MEAN]
+        for alpha, variant in product(alphas, range(3 if algorithm.waits_for_end else 2)):
+            if algorithm.waits_for_end:
+                yield replace(
+                    base, params=Parameters(alpha, GAMMA, variant > 0), oldest_first=variant > 1
+                )
+            else:
+                yield replace(base, params=Parameters(alpha, GAMMA), skips_cut_step=variant > 0)
+
+
+def in_words(reading: Reading, suite: Suite) -> Iterator[str]:
+    """What is worth saying of the way in which their code is right."""
+    alpha = reading.params.alpha
+    step_size = "the mean" if alpha == MEAN else f"a constant α of {alpha:.4g}"
+    if reading.algorithm.waits_for_end:
+        visits = "every" if reading.params.every_visit else "first"
+        yield f"It is {visits}-visit Monte Carlo, by {step_size}."
+    elif alpha != suite.alpha:
+        yield f"It steps by {step_size}, not by an α that it is given."
+    if reading.skips_cut_step:
+        yield "It makes no update on the step at which a time limit cuts the episode."
+    if reading.algorithm.uses_epsilon and reading.epsilon != suite.epsilon:
+        yield f"Its expectation uses an ε of its own, {reading.epsilon:.3g}."
+
+
+def _unvisited_newcomers(suite: Suite) -> set[float]:
+    """The values that their dict gave to entries that it made but had no cause to update."""
+    return {
+        trial.final[s][a]
+        for trial in suite.trials
+        for s, a in np.argwhere(np.isnan(trial.initial) & ~np.isnan(trial.final)).tolist()
+        if s != SPARE and (s, a) not in {step[:2] for step in trial.steps}
+    }
+
+
+def _fills(suite: Suite) -> list[float]:
+    if newcomers := _unvisited_newcomers(suite):
+        return [min(newcomers, key=abs)]
+    trial = suite.trials[0]
+    s, a, r, *_ = trial.steps[0]
+    if suite.alpha and np.isnan(trial.initial[s][a]) and np.isfinite(trial.final[s][a]):
+        # As with Q.get(key, default): only a first update shows what the default was.
+        return [0.0, (trial.final[s][a] - suite.alpha * r) / (1 - suite.alpha)]
+    return [0.0]
+
+
+def _implied_step_size(reading: Reading, trial: Trial) -> float:
+    """The constant α that accounts for a trial of one-step episodes which all pay alike."""
+    ((entry, visits),) = Counter(step[:2] for step in trial.steps).most_common(1)
+    reward, start = trial.steps[0].r, reading.table(trial.initial)[entry]
+    way_left = (reward - reading.table(trial.final)[entry]) / ((reward - start) or np.nan)
+    return float(1 - way_left ** (1 / visits)) if 0 <= way_left <= 1 else 0.0
+
+
+def with_fitted_epsilon(reading: Reading, trial: Trial) -> Reading | None:
+    """The reading with whatever ε above 0 accounts for a trial, if any does."""
+
+    def miss(epsilon: float) -> float:
+        (outcome,) = replace(reading, epsilon=epsilon).outcomes(trial) or []
+        return float(np.abs(np.delete(outcome.q - reading.table(trial.final), SPARE, 0)).sum())
+
+    best, reach = 0.5, 0.5
+    for _ in range(8):
+        best, reach = (
+            min(np.linspace(best - reach, best + reach, 11).clip(0, 1).tolist(), key=miss),
+            reach / 5,
+        )
+    fitted = replace(reading, epsilon=best)
+    return fitted if best > 1e-3 and fitted.explains(trial) else None
+
+
+def _fifth_as_done(step: Seen) -> Seen:
+    return step._replace(terminated=bool(step.a_next))
+
+
+def why_unjudgeable(reading: Reading, suite: Suite, failed: Trial) -> str | None:
+    """A reason why right code might differ from every reading, if there is a sign of one."""
+    if suite.extra_episodes:
+        return "it runs more episodes than it is asked for, and may not learn from them all"
+    if len(_unvisited_newcomers(suite)) > 1:
+        return "its entries start at values that differ, and are made only when first needed"
+    first, later = (_implied_step_size(reading, trial) for trial in suite.trials[:2])
+    repeated = Counter(step[:2] for step in suite.trials[1].steps).most_common(1)[0][1]
+    has_moved_on = (1 - later) ** repeated < (1 - first) * 0.999
+    if 0 < later * 1.0001 < first < (suite.alpha or 1) * 1.0001 and has_moved_on:
+        return "its step size changes as it goes; hold α constant for the check"
+    if reading.algorithm.uses_epsilon and with_fitted_epsilon(reading, failed):
+        return "its ε seems to change as it goes; hold ε constant for the check"
+    if all(map(replace(reading, takes=_fifth_as_done).explains, suite.trials)):
+        return "update_Q seems to want `done` in the place of a′; take it as `terminated=`"
+    return None

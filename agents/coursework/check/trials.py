@@ -1,0 +1,92 @@
+"""The scripted episodes that an agent is put through, and the record of what it made of them."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agents.algorithm import Algorithm
+from agents.learner import NONE
+
+# Four actions and few states, so that code with a gridworld's sizes written in still runs.
+N_STATES, N_ACTIONS = 6, 4
+SPARE, TERMINAL = 4, 5  # Only filler episodes visit the spare state, and its values are ignored.
+ALPHA, GAMMA = 0.25, 0.9  # Neither is 0.5 or 1, which would hide several mistakes.
+LENGTHS = (2, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 6, 8, 8, 12, 20, 30)
+REPEATS = 12
+
+Table = list[list[float]]  # NaN where their table has no entry.
+
+
+class Script(NamedTuple):
+    """One episode. It goes the same way whatever the agent does."""
+
+    states: list[int]
+    rewards: list[int]
+
+    @property
+    def is_cut(self) -> bool:
+        return self.states[-1] != TERMINAL
+
+
+class Seen(NamedTuple):
+    s: int
+    a: int
+    r: float
+    s_next: int
+    a_next: int = NONE
+    terminated: bool = False
+    truncated: bool = False
+
+
+@dataclass
+class Trial:
+    initial: Table
+    steps: list[Seen]
+    final: Table
+
+
+@dataclass
+class Suite:
+    """Trials under one set of settings. None stands for a setting that their code does not take."""
+
+    alpha: float | None
+    epsilon: float | None
+    trials: list[Trial]  # In the order of `scripts`.
+    notes: list[str] = field(default_factory=list)
+    extra_episodes: bool = False  # It ran more episodes than it was asked for.
+
+
+class CannotJudge(Exception):
+    """The message says why."""
+
+
+def epsilon_for(algorithm: Algorithm) -> float:
+    """Much exploring shows whose a′ is used; but a target that weighs by ε needs both its parts."""
+    return 0.4 if algorithm.uses_epsilon else 0.8
+
+
+ONE_STEP = Script([0, TERMINAL], [8])
+
+
+def scripts(algorithm: Algorithm, seed: int) -> Iterator[list[Script]]:
+    """The episodes of each trial. The first two trials show what step size is in use."""
+    rng = random.Random(seed)
+
+    def episode(length: int, cut: bool = False) -> Script:
+        # Few states make for self-loops and revisits. Losses make a greedy agent try each action.
+        places = rng.randint(1, 3)
+        amounts = rng.choice([range(1, 10), range(-9, 0), (-7, -4, -2, 1, 3, 5, 8)])
+        states = [rng.randrange(places) for _ in range(length + cut)] + [TERMINAL] * (not cut)
+        return Script(states, rng.choices(amounts, k=length))
+
+    yield [ONE_STEP]
+    yield [ONE_STEP] * REPEATS
+    for length in LENGTHS * 2:
+        yield [episode(length)]
+        # What Monte Carlo should make of a cut episode is a matter of taste.
+        if not algorithm.waits_for_end:
+            yield [episode(length, cut=True)]
+    # Code may well lower ε between episodes, and then a target that holds ε is unknown.
+    for length in () if algorithm.uses_epsilon else LENGTHS[:14]:
+        yield [episode(length) for _ in range(rng.randint(2, 4))]

@@ -1,0 +1,142 @@
+"""The checker. Most tests run the trials in this process, which is quick enough for many seeds."""
+
+import inspect
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import agents
+from agents.coursework.check.judge import check, judge
+from agents.coursework.check.shapes import suites_for
+from agents.registry import ALGORITHMS
+from tests.agents.submissions import correct, faulty
+
+RULES = {"sarsa": "sarsa", "qlearning": "q-learning", "expected": "expected-sarsa", "mc": "mc"}
+CORRECT = [
+    (target, rule)
+    for name, target in vars(correct).items()
+    for prefix, rule in RULES.items()
+    if name.lower().startswith(prefix)
+] + [
+    (agents.FiniteSarsaModel, "sarsa"),
+    (agents.FiniteQLearningModel, "q-learning"),
+    (agents.FiniteMCModel, "mc"),
+]
+ANY_ONE_STEP = ["missing-discount", "terminal-bootstrap", "truncation-as-termination"]
+FAULTS = {
+    "sarsa": ["greedy-target", "resampled-action", *ANY_ONE_STEP, "greedy-target missing-discount"],
+    "q-learning": ["sampled-target", *ANY_ONE_STEP],
+    "expected-sarsa": ["expectation-weights", "greedy-target", "sampled-target", *ANY_ONE_STEP],
+    "mc": ["last-visit", "visit-by-state", "mean-off-by-one", "missing-discount"],
+}
+
+
+@pytest.fixture(autouse=True)
+def numpy_is_put_back(monkeypatch):
+    monkeypatch.setattr(np.random, "default_rng", np.random.default_rng)
+
+
+def verdict_on(target, rule, seed=0):
+    return judge(suites_for(target, ALGORITHMS[rule], seed), ALGORITHMS[rule])
+
+
+def with_faults(monkeypatch, rule, faults):
+    monkeypatch.setattr(faulty, "RULE", rule)
+    monkeypatch.setattr(faulty, "FAULTS", faults)
+
+
+@pytest.mark.parametrize(("target", "rule"), CORRECT)
+def test_right_code_passes_whatever_its_style(target, rule):
+    assert len(CORRECT) >= 14
+    assert [verdict_on(target, rule, seed).verdict for seed in range(8)] == ["pass"] * 8
+
+
+@pytest.mark.parametrize("shape", [faulty.function, faulty.Model])
+@pytest.mark.parametrize(
+    ("rule", "faults"), [(rule, each.split()) for rule in FAULTS for each in ["", *FAULTS[rule]]]
+)
+def test_each_mistake_is_found_and_named(shape, rule, faults, monkeypatch):
+    with_faults(monkeypatch, rule, faults)
+    for seed in range(2):
+        verdict = verdict_on(shape, rule, seed)
+        assert [fault.kind for fault in verdict.faults] == faults
+        assert verdict.verdict == ("fail" if faults else "pass")
+
+
+@pytest.mark.parametrize("shape", [faulty.function, faulty.Model])
+@pytest.mark.parametrize("fault", ["swapped", "forgets", "piles-up"])
+def test_any_other_mistake_is_unexplained_but_shown(shape, fault, monkeypatch):
+    with_faults(monkeypatch, "q-learning", [fault])
+    verdict = verdict_on(shape, "q-learning")
+    assert [fault.kind for fault in verdict.faults] == ["unexplained"]
+    assert verdict.case.theirs != pytest.approx(verdict.case.right)
+
+
+def test_the_case_is_short_and_its_arithmetic_is_right(monkeypatch):
+    with_faults(monkeypatch, "sarsa", ["missing-discount"])
+    case = verdict_on(faulty.Model, "sarsa").case
+    assert len(case.steps) <= 2
+    first = case.updates[0]
+    assert first.new == pytest.approx(
+        0.75 * first.old + 0.25 * (case.steps[0].r + 0.9 * first.parts.ahead)
+    )
+
+
+def test_taking_the_first_tie_earns_a_note():
+    assert "first of tied" in verdict_on(correct.sarsa_textbook, "sarsa").notes[0]
+    assert verdict_on(correct.qlearning_float32_early_action, "q-learning").notes == []
+
+
+SARSA = inspect.getsource(correct.pick) + inspect.getsource(correct.sarsa_textbook)
+SARSA = "import numpy as np\n" + SARSA.replace("sarsa_textbook", "sarsa")
+
+
+def checked(folder, source, file="homework.py", seconds=30):
+    (folder / file).write_text(source, encoding="utf-8")
+    return check(folder / file, "sarsa", ALGORITHMS["sarsa"], seconds=seconds)
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (
+            "def sarsa(env, episodes, gamma):\n    return 1 / 0",
+            "ZeroDivisionError: division by zero, at line 2",
+        ),
+        ("def sarsa(:", "SyntaxError at line 1"),
+        ("\nexit(0)", "calls exit(), at line 2"),
+        ("import os; os._exit(0)", "ended abruptly"),
+        ("input()", "EOFError"),
+        ("def other(): pass", "no 'sarsa'; it defines other"),
+        ("def sarsa(env, episodes): pass", "takes no gamma"),
+        ("def sarsa(env, gamma, policy): pass", "'policy'"),
+        (SARSA.replace("return Q", "return Q.argmax(axis=1)"), "does not return Q"),
+        (
+            SARSA.replace("s, _ = env.reset()", "s, _ = env.reset(); alpha *= 0.99"),
+            "step size changes",
+        ),
+        (SARSA.replace("    Q = np", "    np") + "Q = np.zeros((9, 4))", "starts differently"),
+    ],
+)
+def test_code_that_cannot_be_judged_is_unknown(tmp_path, source, reason):
+    verdict = checked(tmp_path, source)
+    assert verdict.verdict == "unknown" and reason in verdict.notes[0]
+
+
+def test_a_hang_is_stopped_and_placed(tmp_path):
+    verdict = checked(tmp_path, "\nwhile True: print('busy')", seconds=0.5)
+    assert (
+        verdict.verdict == "unknown" and "still running after 0.5 s, at line 2" in verdict.notes[0]
+    )
+
+
+def test_their_files_may_be_called_agents_and_envs(tmp_path):
+    (tmp_path / "envs.py").write_text("MINE = 1")
+    source = f"from envs import MINE\nprint('{{')\n{SARSA}\nif __name__ == '__main__': exit(3)"
+    assert checked(tmp_path, source, "agents.py").verdict == "pass"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["agents.py", "envs.py"]
+
+
+def test_a_missing_file_is_unknown():
+    assert "no file" in check(Path("lost.py"), "f", ALGORITHMS["mc"]).notes[0]

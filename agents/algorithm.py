@@ -1,13 +1,13 @@
 """What an algorithm declares about itself, so that nothing else needs to know which it is."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from agents.learner import Learner, Rule, Transition, new_episode
+from agents.learner import Episode, Learner, Parameters, Rule, Transition, new_episode
 from agents.update import Update
 
 
@@ -15,6 +15,7 @@ class Formula(NamedTuple):
     """The symbols for the parts of a `Target`, and for what is made of them."""
 
     ahead: str
+    entry: str = "Q(s,a)"
     reward: str = "r"
     discount: str = "γ"
     target: str = "target"
@@ -22,8 +23,20 @@ class Formula(NamedTuple):
     error_name: str = "TD error"
 
 
-# A line about what is special in a step, given its updates and the one in focus.
-Remark = Callable[[Learner, Transition, list[Update], Update | None], str]
+class Scene(NamedTuple):
+    """A step, for an algorithm to say in one line what was special about it."""
+
+    step: Transition
+    params: Parameters
+    episode: Episode
+    updates: list[Update]
+    focus: Update | None  # The one whose arithmetic is on show.
+    name: Callable[[int, int], str]  # Of a state and an action.
+
+
+def usual_alpha(params: Parameters, noisy: bool) -> float:
+    """Where moves go astray, a large step would chase the luck of each."""
+    return 0.1 if noisy else 0.5
 
 
 def no_memory(n_states: int, n_actions: int) -> tuple[()]:
@@ -39,11 +52,12 @@ class Algorithm:
     explanation: str
     learn: Rule
     formula: Formula
-    defaults: Mapping[str, Any]
-    noisy_defaults: Mapping[str, Any] = field(default_factory=dict)  # Where moves go astray.
+    # Its default α, given the other parameters and whether the world has chance in it.
+    alpha: Callable[[Parameters, bool], float | str] = usual_alpha
+    max_steps: int = 1_000
     extra_settings: tuple[str, ...] = ()
     rivals: tuple[str, ...] = ()  # Whose targets are worth setting beside this one's.
-    remark: Remark | None = None
+    remark: Callable[[Scene], str] | None = None
     new_memory: Callable[[int, int], tuple[Any, ...]] = no_memory
     needs_next_action: bool = False  # a′ is in the target, so it is chosen before the update.
     uses_epsilon: bool = False  # ε is in the target itself.

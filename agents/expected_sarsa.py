@@ -24,8 +24,6 @@ EXPECTED_SARSA = Algorithm(
     ),
     learn=learn,
     formula=Formula(ahead="Σπ·Q(s′,·)"),
-    defaults={"alpha": 0.5},
-    noisy_defaults={"alpha": 0.1},
     rivals=("sarsa", "q-learning"),
     uses_epsilon=True,
 )

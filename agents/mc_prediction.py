@@ -20,9 +20,10 @@ MC_PREDICTION = Algorithm(
         "the return G that followed. With α = mean, V(s) is exactly the average of those returns."
     ),
     learn=learn,
-    formula=RETURN,
+    formula=RETURN._replace(entry="V(s)"),
+    alpha=lambda params, noisy: "mean",
     # A cut episode's return is not the policy's, and a random walk on the cliff is a long one.
-    defaults={"alpha": "mean", "max_steps": 100_000},
+    max_steps=100_000,
     extra_settings=("visits",),
     rivals=("td0",),
     new_memory=new_visits,

@@ -52,7 +52,7 @@ MONTE_CARLO = Algorithm(
     ),
     learn=learn,
     formula=RETURN,
-    defaults={"alpha": 0.05},
+    alpha=lambda params, noisy: 0.02 if noisy else 0.05,
     extra_settings=("visits",),
     rivals=("sarsa", "q-learning"),
     new_memory=new_visits,

@@ -28,8 +28,6 @@ Q_LEARNING = Algorithm(
     ),
     learn=learn,
     formula=Formula(ahead="max Q(s′,·)"),
-    defaults={"alpha": 0.5},
-    noisy_defaults={"alpha": 0.1},
     rivals=("sarsa", "mc"),
     off_policy=True,
 )

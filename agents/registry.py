@@ -1,11 +1,14 @@
 """Every algorithm, by name. The first three have the keys 1, 2 and 3."""
 
 from agents.algorithm import Algorithm
+from agents.dyna_q import DYNA_Q
 from agents.expected_sarsa import EXPECTED_SARSA
 from agents.mc_prediction import MC_PREDICTION
 from agents.monte_carlo import MONTE_CARLO
+from agents.n_step_sarsa import N_STEP_SARSA
 from agents.q_learning import Q_LEARNING
 from agents.sarsa import SARSA
+from agents.sarsa_lambda import SARSA_LAMBDA
 from agents.td0 import TD0
 from envs.inputs import InputError
 
@@ -16,6 +19,9 @@ ALGORITHMS = {
         SARSA,
         Q_LEARNING,
         EXPECTED_SARSA,
+        N_STEP_SARSA,
+        SARSA_LAMBDA,
+        DYNA_Q,
         TD0,
         MC_PREDICTION,
     )

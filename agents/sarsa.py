@@ -26,8 +26,6 @@ SARSA = Algorithm(
     ),
     learn=learn,
     formula=Formula(ahead="Q(s′,a′)"),
-    defaults={"alpha": 0.5},
-    noisy_defaults={"alpha": 0.1},
     rivals=("q-learning", "mc"),
     needs_next_action=True,
 )

@@ -136,8 +136,10 @@ def fields_of(algorithm: Algorithm) -> list[Field]:
 
 def settings_for(world: World, algorithm: Algorithm, chosen: Mapping[str, Any]) -> Settings:
     """What the user chose; else what the world asks for; else the algorithm's defaults."""
-    noisy = algorithm.noisy_defaults if world.is_noisy else {}
-    settings = Settings().with_({**algorithm.defaults, **noisy, **world.defaults, **chosen})
+    settings = Settings(max_steps=algorithm.max_steps).with_({**world.defaults, **chosen})
+    if "alpha" not in chosen:
+        alpha = algorithm.alpha(settings.parameters, world.is_noisy)
+        settings = settings.with_({"alpha": alpha if isinstance(alpha, str) else round(alpha, 4)})
     require_an_end(world, settings.gamma)
     return settings
 

@@ -21,8 +21,8 @@ TD0 = Algorithm(
         "guess."
     ),
     learn=learn,
-    formula=Formula(ahead="V(s′)"),
-    defaults={"alpha": 0.1},
+    formula=Formula(ahead="V(s′)", entry="V(s)"),
+    alpha=lambda params, noisy: 0.1,
     rivals=("mc-prediction",),
     predicts=True,
 )

@@ -7,6 +7,7 @@ from typing import Any
 from envs.files import read_text
 from envs.grid_file import grid_world, parse_world
 from envs.inputs import InputError
+from envs.table import table_world
 from envs.world import World
 
 BUILT_IN = {
@@ -16,10 +17,16 @@ BUILT_IN = {
 
 
 def load_world(source: str) -> World:
-    """A built-in world by name, or the one in a file."""
+    """A built-in world by name, the one in a file, or Gymnasium's as gym:ID."""
+    if source.lower().startswith("gym:"):
+        from envs.from_gym import gym_world  # Gymnasium is slow to import.
+
+        return gym_world(source[4:])
     path = BUILT_IN.get(source.lower(), Path(source))
     if not path.suffix and len(path.parts) < 2 and not path.is_file():
-        raise InputError(f"no world {source!r}: give a file, or one of {', '.join(BUILT_IN)}")
+        raise InputError(
+            f"no world {source!r}: give a file, gym:ID, or one of {', '.join(BUILT_IN)}"
+        )
     text = read_text(path)
     try:
         return parse_world(text, path.stem)
@@ -29,4 +36,4 @@ def load_world(source: str) -> World:
 
 def rebuild_world(definition: Mapping[str, Any]) -> World:
     """The world that a `World.definition` describes."""
-    return grid_world(definition)
+    return (table_world if "table" in definition else grid_world)(definition)

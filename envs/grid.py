@@ -26,14 +26,11 @@ class Grid:
         return tabulate(pairs, len(directions), self.starts)
 
     def _outcomes(self, s: int, meant: Direction) -> Iterator[Outcome]:
-        headings = [
-            (1 - self.slip, meant.down, meant.right, 0),
-            (self.slip / 2, meant.right, -meant.down, SLIPPED),
-            (self.slip / 2, -meant.right, meant.down, SLIPPED),
-        ]
+        chances = (1 - self.slip, self.slip / 2, self.slip / 2)
+        headings = zip(meant.and_right_angles, chances, (0, SLIPPED, SLIPPED), strict=True)
         wind = self.layout.wind[s % self.layout.width] if self.layout.wind else 0
         lifts = [wind, wind - 1, wind + 1] if wind and self.gusts else [wind]
-        for chance, down, right, slipped in headings:
+        for (down, right), chance, slipped in headings:
             for lift in lifts if chance > 0 else []:
                 landing = self._landing(s, down - lift, right)
                 blown = lift and landing != self._landing(s, down, right)

@@ -15,7 +15,18 @@ from envs.inputs import (
     refuse_above,
     whole_number,
 )
-from envs.layout import CLIFF, COMPASS, DIRECTIONS, FLOOR, GOAL, START, WALL, Layout, Tile
+from envs.layout import (
+    CLIFF,
+    COMPASS,
+    DIRECTIONS,
+    FLOOR,
+    GOAL,
+    START,
+    WALL,
+    Layout,
+    Tile,
+    cell_names,
+)
 from envs.world import Names, World
 
 KEYS = (
@@ -60,7 +71,10 @@ def grid_world(definition: Mapping[str, Any]) -> World:
         slip=number(keys.get("slip", 0), "slip", 0, 1),
         gusts=_flag(keys.get("gusts", False), "gusts"),
     )
-    names = Names(layout.state_names, tuple(direction.name for direction in layout.directions))
+    names = Names(
+        cell_names(len(layout.tiles), layout.width),
+        tuple(direction.name for direction in layout.directions),
+    )
     keys["name"] = str(keys.get("name", "World"))
     return World(keys["name"], grid.dynamics(), names, layout, keys, _defaults(keys))
 

@@ -12,6 +12,11 @@ class Direction(NamedTuple):
     down: int
     right: int
 
+    @property
+    def and_right_angles(self) -> tuple[tuple[int, int], ...]:
+        """This direction and those that a slip can take, each as (down, right)."""
+        return (self.down, self.right), (self.right, -self.down), (-self.right, self.down)
+
 
 COMPASS = (
     Direction("up", "↑", -1, 0),
@@ -32,6 +37,10 @@ class Tile(NamedTuple):
     ends: bool = False
 
 
+def cell_names(count: int, width: int) -> tuple[str, ...]:
+    return tuple("({},{})".format(*divmod(s, width)) for s in range(count))
+
+
 @dataclass(frozen=True)
 class Layout:
     width: int
@@ -42,10 +51,6 @@ class Layout:
     @property
     def height(self) -> int:
         return len(self.tiles) // self.width
-
-    @property
-    def state_names(self) -> tuple[str, ...]:
-        return tuple("({},{})".format(*divmod(s, self.width)) for s in range(len(self.tiles)))
 
     def shifted(self, s: int, down: int, right: int) -> int:
         """The cell at a displacement from `s`, clipped to the grid."""

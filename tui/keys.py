@@ -56,6 +56,7 @@ STEPPER_KEYS = [
         for number, algorithm in enumerate(MAIN_THREE, start=1)
     ),
     key("a", "pick_agent", "Agent", "Pick an agent"),
+    key("w", "pick_world", "World", "Pick a world"),
     key("p", "settings", "Settings", "Settings"),
     key("c", "compare", "Compare", "Compare over many seeds"),
     key("x", "study", "Studies", "The ready-made studies"),
@@ -70,7 +71,7 @@ STEPPER_KEYS = [
 # By action, the keys that each footer offers. Those near the end give way on a narrow screen.
 WATCHING = (
     "step", "back", "play", "train", "until", "inspect", "view", "save", "episode", "settings",
-    "compare", "drive", "go_to", "pick_agent", "open", "reset",
+    "compare", "drive", "go_to", "pick_agent", "pick_world", "open", "reset",
 )  # fmt: skip
 PLAYING = ("play", "speed(1)", "speed(-1)", "view", "settings", "train", "until", "inspect")
 INSPECTING = ("arrow('up')", "choose(1)", "take_choice", "leave", "until", "step", "back", "view")

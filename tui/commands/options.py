@@ -18,7 +18,9 @@ def add_agent(parser: ArgumentParser) -> None:
 
 
 def add_world(parser: ArgumentParser) -> None:
-    parser.add_argument("--world", help=f"a file, or {', '.join(BUILT_IN)} (default: cliff)")
+    parser.add_argument(
+        "--world", help=f"a file, gym:ID, or {', '.join(BUILT_IN)} (default: cliff)"
+    )
 
 
 def add_settings(parser: ArgumentParser, names: Iterable[str] = FIELDS) -> None:

@@ -22,10 +22,6 @@ class Equation(NamedTuple):
     remark: str = ""
 
 
-def entry_symbol(algorithm: Algorithm) -> str:
-    return "V(s)" if algorithm.predicts else "Q(s,a)"
-
-
 def equations(
     algorithm: Algorithm,
     update: Update,
@@ -38,7 +34,7 @@ def equations(
         return number(value) if known else UNKNOWN
 
     symbols, parts = algorithm.formula, update.parts
-    entry, error = Span(entry_symbol(algorithm), "old"), Span(symbols.error, "error")
+    entry, error = Span(symbols.entry, "old"), Span(symbols.error, "error")
     reward = brief(parts.reward) if symbols.reward == "r" else number(parts.reward)
     target = Equation(
         line(symbols.target),

@@ -1,7 +1,9 @@
 """The update panel: this moment's tuple, its arithmetic and what it means."""
 
 import textwrap
+from functools import partial
 
+from agents.algorithm import Scene
 from agents.learner import NONE
 from agents.registry import ALGORITHMS
 from agents.training.stepper import Stepper
@@ -140,7 +142,15 @@ def _finished_by_driver(stepper: Stepper, last: Step) -> Line:
 
 
 def _remark(stepper: Stepper, last: Step) -> Line:
-    remark = stepper.algorithm.remark
-    if remark is None:
+    if stepper.algorithm.remark is None:
         return []
-    return line(remark(stepper.learner, last.transition, last.updates, stepper.focus))
+    params, episode, name = (
+        last.settings.parameters,
+        stepper.learner.episode,
+        partial(story.entry_name, stepper),
+    )
+    return line(
+        stepper.algorithm.remark(
+            Scene(last.transition, params, episode, last.updates, stepper.focus, name)
+        )
+    )

@@ -16,6 +16,7 @@ from tui.drawing.scale import Scale
 from tui.drawing.text import Line, Span, line, muted
 
 TRAIL = 12
+FAINTEST_TRACE = 0.02
 NOWHERE = (NONE, NONE)
 
 
@@ -96,9 +97,13 @@ def marks_of(stepper: Stepper, start: int) -> Marks:
     until = focus.t if focus and stepper.in_pass else step.t + 1
     for age, s in reversed(list(enumerate(states[:until][::-1][:TRAIL].tolist()))):
         marks.signs[s] = Span("•", "text") if age < TRAIL // 2 else Span("·", "text")
+    if focus and focus.parts.s != NONE:  # The steps whose rewards went into the target.
+        marks.signs |= dict.fromkeys(
+            states[focus.t : step.t + 1].tolist(), Span("r", "bold reward")
+        )
     if not stepper.in_pass:
         for update in sorted(last.updates, key=lambda update: update.trace):
-            if update.kind == TRACED:
+            if update.kind == TRACED and update.trace >= FAINTEST_TRACE:
                 marks.signs[update.s] = Span("▁▂▃▄▅▆▇█"[min(int(update.trace * 8), 7)], "old")
             elif update.kind == PLANNED:
                 marks.signs[update.s] = Span("◆", "error")

@@ -9,7 +9,7 @@ from agents.learner import NONE
 from agents.settings import FIELDS, Settings
 from agents.update import SKIPPED, Update
 from tui.drawing.document import Section
-from tui.drawing.equations import entry_symbol, equations
+from tui.drawing.equations import equations
 from tui.drawing.log import KINDS
 from tui.drawing.numbers import brief
 from tui.drawing.text import Line, Span, line, muted, plain_text
@@ -38,7 +38,7 @@ def settings_sentence(settings: Settings, names: Sequence[str]) -> str:
 
 def updates_section(replay: Replay) -> Section:
     algorithm, names, given = replay.algorithm, replay.names, replay.experience.steps
-    entry = entry_symbol(algorithm)
+    entry = algorithm.formula.entry
 
     def row(source: int, update: Update) -> list[Line]:
         target, error, change = equations(algorithm, update, number=worked)

@@ -170,6 +170,9 @@ class StepperScreen(DrawnScreen, inherit_bindings=False):
     def action_pick_agent(self) -> None:
         questions.pick_agent(self)
 
+    def action_pick_world(self) -> None:
+        files.pick_world(self)
+
     def action_settings(self) -> None:
         questions.change_settings(self)
 

@@ -111,6 +111,8 @@ def read_table(q: Any) -> Table | None:
 
 def write_table(q: Any, values: Table) -> None:
     by_pair = isinstance(q, Mapping) and any(isinstance(key, tuple) for key in q)
+    if make_entry := getattr(q, "default_factory", None):
+        by_pair = np.isscalar(make_entry())
     for (s, a), value in np.ndenumerate(values):
         if by_pair:
             q[s, a] = float(value)

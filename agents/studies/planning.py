@@ -1,0 +1,41 @@
+from agents.studies.study import Findings, Scope, Study, arm
+from agents.training.experiment import Bench, Experiment
+from agents.training.figure import curves_figure
+from agents.training.loop import STEPS
+from envs.catalog import load_world
+
+PLANNING_STEPS = (0, 5, 50)
+SHORT = 25  # Steps. The shortest way is 14, and exploring adds a few.
+
+
+def conduct(bench: Bench, scope: Scope) -> Findings:
+    world = load_world("maze")
+    arms = [
+        arm(world, "dyna-q", scope, alpha=0.1, planning=planning, max_steps=100_000)
+        for planning in PLANNING_STEPS
+    ]
+    results = Experiment(world, arms, scope.runs, episodes=50).run(bench)
+    # The first episode, counted from 1, whose mean length is short.
+    needed = {
+        planning: next(
+            (k for k, steps in enumerate(result.raw.mean[:, STEPS], 1) if steps < SHORT), None
+        )
+        for planning, result in zip(PLANNING_STEPS, results, strict=True)
+    }
+    times = ", ".join(
+        f"{episode or 'over 50'} with {planning}" for planning, episode in needed.items()
+    )
+    return Findings(
+        [curves_figure(results, STEPS, smoothed=False, log=True)],
+        [
+            f"Episodes needed to get under {SHORT} steps: {times} planned updates a step.",
+            "The first episode is a blind search for all. After it, Q-learning passes the reward "
+            "back one cell an episode, while planning spreads it through all that is remembered.",
+        ],
+        {"episodes_needed": needed},
+    )
+
+
+PLANNING = Study(
+    "planning", "Figure 8.2", "How much experience does planning save?", conduct, runs=30
+)

@@ -1,0 +1,30 @@
+from agents.studies.study import Findings, Scope, Study, arm, usual_route
+from agents.training.experiment import Bench, Experiment
+from agents.training.figure import Figure, Trace, curves_figure
+from agents.training.loop import STEPS
+from envs.catalog import load_world
+from envs.exact import best_values
+
+
+def conduct(bench: Bench, scope: Scope) -> Findings:
+    world = load_world("windy")
+    sarsa = arm(world, "sarsa", scope, max_steps=100_000)
+    (result,) = Experiment(world, [sarsa], scope.runs, episodes=170).run(bench)
+    lengths = curves_figure([result], STEPS, smoothed=False, log=True)
+    episodes, elapsed = lengths.traces[0].x, lengths.traces[0].y.cumsum()
+    progress = Trace("SARSA", sarsa.algorithm, elapsed, episodes, 0 * episodes)
+    optimal, exploring = (-best_values(world, 1.0, epsilon).start for epsilon in (0.0, 0.1))
+    first, late = result.raw.mean[0, STEPS], result.late.mean[STEPS]
+    return Findings(
+        [Figure("Episodes done", "steps", [progress]), lengths],
+        [
+            f"The first episode takes {first:,.0f} steps, and the last ones {late:.1f}: the line "
+            f"steepens as SARSA learns. All 170 take {elapsed[-1]:,.0f} steps.",
+            f"The greedy route is then {usual_route(result)}. The shortest is {optimal:.0f}, and "
+            f"at ε = 0.1 no policy averages less than {exploring:.1f}.",
+        ],
+        {"first_episode": first, "late_episodes": late, "steps": elapsed[-1]},
+    )
+
+
+WINDY = Study("windy", "Example 6.5", "How does SARSA find its way in a wind?", conduct, runs=100)

@@ -1,0 +1,88 @@
+"""A world given as a plain table of transitions, which is how Gymnasium's come and are saved."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from envs.inputs import (
+    MAX_ACTIONS,
+    MAX_EPISODE_STEPS,
+    MAX_MAGNITUDE,
+    MAX_STATES,
+    InputError,
+    number,
+    refuse_above,
+    whole_number,
+)
+from envs.layout import CLIFF, DIRECTIONS, GOAL, Direction, Layout, Tile
+from envs.world import AT_GOAL, BLOCKED, FELL, SLIPPED, Names, Outcome, World, tabulate
+
+
+def table_world(definition: Mapping[str, Any]) -> World:
+    """From `states`, `actions`, `starts`, and `table[s][a]`: rows of (p, s′, r, terminated).
+
+    With `width` and `tiles` it is drawn as a grid, and its actions must be directions.
+    """
+    names = Names(*(tuple(map(str, definition[key])) for key in ("states", "actions")))
+    n_states, n_actions = map(len, names)
+    refuse_above(MAX_STATES, n_states, "states")
+    refuse_above(MAX_ACTIONS, n_actions, "actions")
+    layout = _layout(definition, names) if "tiles" in definition else None
+
+    def state(value: object) -> int:
+        return whole_number(value, "a state", 0, n_states - 1)
+
+    def outcomes(s: int, a: int) -> list[Outcome]:
+        rows = [
+            Outcome(
+                number(chance, "a probability", 0, 1),
+                state(s_next),
+                number(reward, "a reward", -MAX_MAGNITUDE, MAX_MAGNITUDE),
+                bool(ends),
+                events=0,
+                landing=s_next,
+            )
+            for chance, s_next, reward, ends in definition["table"][s][a]
+            if chance
+        ]
+        _require_whole([row.probability for row in rows], f"action {a} in state {s}")
+        if layout:
+            rows = [_on_grid(layout, s, layout.directions[a], row) for row in rows]
+        return sorted(rows, key=lambda row: (row.events & SLIPPED, -row.probability))
+
+    starts = {state(s): number(chance, "a probability", 0, 1) for s, chance in definition["starts"]}
+    _require_whole(list(starts.values()), "the start")
+    pairs = (outcomes(s, a) for s in range(n_states) for a in range(n_actions))
+    limit = definition.get("max_steps")
+    defaults = (
+        {"max_steps": whole_number(limit, "max_steps", 1, MAX_EPISODE_STEPS)} if limit else {}
+    )
+    dynamics = tabulate(pairs, n_actions, starts)
+    return World(str(definition["name"]), dynamics, names, layout, definition, defaults)
+
+
+def _require_whole(chances: Sequence[float], what: str) -> None:
+    if abs(sum(chances) - 1) > 1e-6:
+        raise InputError(f"the probabilities for {what} add up to {sum(chances):g}, not 1")
+
+
+def _layout(definition: Mapping[str, Any], names: Names) -> Layout:
+    tiles = tuple(
+        Tile(str(symbol)[0], reward and float(reward), bool(ends))
+        for symbol, reward, ends in definition["tiles"]
+    )
+    width = whole_number(definition["width"], "the width", 1, MAX_STATES)
+    if len(tiles) != len(names.states) or len(tiles) % width:
+        raise InputError("the tiles do not match the states")
+    return Layout(width, tiles, tuple(DIRECTIONS[name] for name in names.actions))
+
+
+def _on_grid(layout: Layout, s: int, meant: Direction, outcome: Outcome) -> Outcome:
+    """A table says only where a move ends up. This works out what must have happened."""
+    ahead, *beside = (layout.shifted(s, *heading) for heading in meant.and_right_angles)
+    brinks = (
+        cell for cell in (ahead, *beside) if layout.tiles[cell][:2] == (CLIFF, outcome.reward)
+    )
+    landing = next(brinks, outcome.next_state)
+    events = {CLIFF: FELL, GOAL: AT_GOAL}.get(layout.tiles[landing].symbol, 0)
+    events |= (SLIPPED if landing != ahead else 0) | (BLOCKED if landing == s else 0)
+    return outcome._replace(events=events, landing=landing)

@@ -19,6 +19,8 @@ screenshot: .venv/installed
 benchmark: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks.terminal
 	$(BIN)/python -m tests.benchmarks.history
+	$(BIN)/python -m tests.benchmarks.scaling
+	$(BIN)/python -m tests.benchmarks.throughput
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -73,7 +73,7 @@ def _looks(env: Any) -> dict[str, Any]:
             "H": Tile("H", 0.0, True),
             GOAL: Tile(GOAL, 1.0, True),
         }
-        tiles = [kinds[symbol.decode()] for symbol in np.ravel(env.desc)]
+        tiles = [kinds[symbol] for symbol in np.ravel(env.desc).astype(str)]
         return _grid(tiles, env.ncol, ["left", "down", "right", "up"])
     if isinstance(env, CliffWalkingEnv):
         symbols = np.where(env._cliff.ravel(), CLIFF, FLOOR)

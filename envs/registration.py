@@ -22,7 +22,8 @@ def env_id(world: str) -> str:
 
 def _register(gymnasium: Any) -> None:
     named: dict[str, dict[str, str]] = {env_id(name): {"world": name} for name in BUILT_IN}
-    for each, arguments in (named | {ANY_WORLD: {}}).items():
+    named[ANY_WORLD] = {}
+    for each, arguments in named.items():
         if each not in gymnasium.registry:
             gymnasium.register(
                 each, "envs.to_gym:WorldEnv", max_episode_steps=STEP_LIMIT, kwargs=arguments

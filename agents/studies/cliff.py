@@ -13,7 +13,7 @@ def conduct(bench: Bench, scope: Scope) -> Findings:
     mc, sarsa, q = results = Experiment(world, arms, scope.runs, episodes=500).run(bench)
     late = {agent: result.late.mean[RETURN] for agent, result in zip(AGENTS, results, strict=True)}
     return Findings(
-        [curves_figure(results, RETURN)._replace(floor=-100)],
+        [curves_figure(results, RETURN)._replace(bounds=(-100, 0))],
         [
             f"Q-learning's greedy route is {usual_route(q)}; SARSA's is {usual_route(sarsa)}.",
             f"Yet over the last 100 episodes SARSA earns {late['sarsa']:.1f} and Q-learning "

@@ -25,7 +25,7 @@ def conduct(bench: Bench, scope: Scope) -> Findings:
         results = Experiment(world, arms, runs, episodes, curves=False).run(bench)
         figure = sweep_figure(results, RETURN, "alpha")
         title = f"Return, first {episodes:,} episodes"
-        figures.append(figure._replace(title=title, floor=-160))
+        figures.append(figure._replace(title=title, bounds=(-160, 0)))
         numbers[name] = {trace.algorithm.name: trace.y for trace in figure.traces}
         ranges = (
             f"{trace.label} from {trace.y[0]:.0f} to {trace.y[-1]:.0f}" for trace in figure.traces

@@ -1,6 +1,7 @@
 """Results as charts, in a form that the terminal and matplotlib can both draw."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from agents.algorithm import Algorithm
 from agents.settings import FIELDS
 from agents.training.measures import TITLES
-from agents.training.results import Result, smoothing_window
+from agents.training.results import Result, late_episodes, smoothing_window
 from envs.arrays import Floats
 
 
@@ -25,7 +26,7 @@ class Figure(NamedTuple):
     x_name: str
     traces: Sequence[Trace]
     log: bool = False
-    floor: float | None = None  # What lies below runs off the chart, so the rest can be read.
+    bounds: tuple[float, float] = (-inf, inf)  # What lies beyond runs off the chart.
 
 
 def labels_of(results: Sequence[Result]) -> list[str]:
@@ -59,6 +60,15 @@ def curves_figure(
             window = smoothing_window(len(x)) if smoothed else 1
     title = f"{TITLES[measure]} per episode" + f", mean of {window:,}" * (window > 1)
     return Figure(title, "episode", traces, log)
+
+
+def zoomed(figure: Figure) -> Figure:
+    """On a linear scale, let the first episodes run off the chart, so that the rest can be read."""
+    if figure.log or not figure.traces:
+        return figure
+    late = np.concatenate([trace.y[-late_episodes(len(trace.y)) :] for trace in figure.traces])
+    margin = np.abs(late).max()
+    return figure._replace(bounds=(late.min() - margin, late.max() + margin)) if margin else figure
 
 
 def sweep_figure(results: Sequence[Result], measure: int, setting: str) -> Figure:

@@ -12,7 +12,7 @@ from pathlib import Path
 from agents.registry import MAIN_THREE
 from agents.settings import FIELDS, settings_for
 from agents.training.experiment import Experiment
-from agents.training.figure import Figure, curves_figure, sweep_figure
+from agents.training.figure import Figure, curves_figure, sweep_figure, zoomed
 from agents.training.loop import ERROR, FALLS, RETURN, STEPS
 from agents.training.measures import TITLES, main_measure
 from agents.training.results import Arm, Result, late_episodes
@@ -40,7 +40,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--episodes", default="500", metavar="N", help="(default: 500)")
     parser.add_argument("--measure", choices=MEASURES, help="what the chart shows")
     parser.add_argument("--raw", action="store_true", help="chart each episode, not a moving mean")
-    parser.add_argument("--scale", choices=("log", "linear"), help="of the chart")
+    parser.add_argument("--log", action="store_true", help="a log scale, which shows the start too")
     parser.add_argument("--csv", type=Path, metavar="FILE", help="write the curves as a table")
     experiments.add_options(parser)
     shared.add_settings(parser)
@@ -91,15 +91,15 @@ def _arms(world: World, options: Namespace) -> list[Arm]:
 
 def _figure(results: Sequence[Result], measure: int, options: Namespace) -> Figure:
     """Curves; but a long sweep of one setting reads better as a line against that setting."""
-    log = options.scale == "log" or (options.scale is None and measure in (RETURN, STEPS))
     swept = [name for name in SWEPT if "," in (getattr(options, name) or "")]
     if (
         len(swept) == 1
         and len(results) > 6
         and all(r.arm.settings.alpha != "mean" for r in results)
     ):
-        return sweep_figure(results, measure, swept[0])._replace(log=log)
-    return curves_figure(results, measure, not options.raw, log)
+        return sweep_figure(results, measure, swept[0])._replace(log=options.log)
+    figure = curves_figure(results, measure, not options.raw, options.log)
+    return figure if measure == ERROR else zoomed(figure)
 
 
 def _summary(world: World, results: Sequence[Result], measure: int, episodes: int) -> list[Line]:

@@ -12,8 +12,7 @@ from envs.files import write_atomically
 from envs.inputs import InputError
 from tui.commands import options as shared
 from tui.commands.output import progress
-from tui.drawing.chart import y_scale
-from tui.drawing.figures import series_of
+from tui.drawing.figures import scale_of, series_of
 from tui.drawing.palette import LIGHT
 from tui.drawing.text import printable
 from tui.state.task import Outcome, Task
@@ -67,13 +66,14 @@ def save_plot(path: Path, title: str, figures: Sequence[Figure]) -> None:
                 each.x, each.y, "o-" if len(each.x) < 20 else "-", color=colour, label=each.label
             )
             axes.fill_between(each.x, low, high, color=colour, alpha=0.2, linewidth=0)
-        scale = y_scale(series, figure.log)
+        scale = scale_of(figure)
         if scale.is_log:
             axes.set_yscale("asinh", linear_width=scale.knee)
             axes.set_yticks(ticks := sorted(scale.ticks(8)), [f"{tick:g}" for tick in ticks])
             axes.minorticks_off()
-        if figure.floor is not None and scale.low < figure.floor < scale.high:
-            axes.set_ylim(figure.floor, scale.high + (scale.high - figure.floor) / 20)
+        elif scale.low < scale.high:
+            margin = (scale.high - scale.low) / 20
+            axes.set_ylim(scale.low - margin, scale.high + margin)
         axes.set(xlabel=figure.x_name, title=figure.title)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)

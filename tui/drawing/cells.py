@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from envs.layout import CLIFF, FLOOR, WALL, Layout, Tile
+from envs.layout import CLIFF, FLOOR, GOAL, WALL, Layout, Tile
 from tui.drawing.canvas import Canvas
 from tui.drawing.numbers import brief
 from tui.drawing.sheet import Marks, Sheet
@@ -13,22 +13,13 @@ AGENT = "@"
 
 
 class CellSize(NamedTuple):
-    """Cells of four rows or more keep their last row and column as a gap."""
+    """With the gaps: a column in cells of three rows or more, and a row where one can be spared."""
 
     width: int
     height: int
 
-    @property
-    def has_gap(self) -> bool:
-        return self.height >= 4
-
-    @property
-    def inner(self) -> tuple[int, int]:
-        return self.width - (self.height >= 3), self.height - self.has_gap
-
     def holds_all_actions(self, layout: Layout) -> bool:
-        width, height = self.inner
-        return height >= 3 and width >= (14 if _has_diagonals(layout) else 9)
+        return self.height >= 3 and self.width >= (15 if _has_diagonals(layout) else 10)
 
 
 def _has_diagonals(layout: Layout) -> bool:
@@ -39,10 +30,11 @@ class CellPainter:
     def __init__(
         self, canvas: Canvas, layout: Layout, size: CellSize, sheet: Sheet, marks: Marks
     ) -> None:
-        self.canvas, self.layout, self.size = canvas, layout, size
+        self.canvas, self.layout = canvas, layout
         self.sheet, self.marks = sheet, marks
-        self.width, self.height = size.inner
         self.all_actions = sheet.by_action is not None and size.holds_all_actions(layout)
+        self.has_gap = size.height >= 3 + self.all_actions
+        self.width, self.height = size.width - (size.height >= 3), size.height - self.has_gap
         self.has_header = self.all_actions and self.height > 3  # A row for the arrow and marks.
         self.middle_row = (self.height - 1) // 2
         self.middle = self.width // 2 if self.height > 1 else 1
@@ -59,24 +51,25 @@ class CellPainter:
         tile = self.layout.tiles[s]
         paper = self._paper(s, tile)
         self.canvas.fill(x, y, self.width, self.height, paper, f"inspect_state({s})")
-        if self.size.has_gap:
+        if self.has_gap:
             self._write(0, self.height, "▀" * self.width, paper)
+        elif self.all_actions:
+            self._write(0, self.height - 1, "▁" * self.width, "paper")
         if tile.symbol in (WALL, CLIFF) or tile.ends:
-            self._paint_feature(s, tile)
+            self._paint_feature(s, tile, "paper" if paper == "goal" else "text")
         elif self.sheet.route is None:
             self._paint_values(s)
         self._paint_marks(s, tile)
 
     def _paper(self, s: int, tile: Tile) -> str:
         if tile.symbol == WALL:
-            return "paper"
-        if tile.symbol == CLIFF or (tile.ends and (tile.reward or 0) < 0):
-            return "cliff"
-        if tile.ends:
-            return "wall" if tile.reward == 0 else "goal"
+            return "wall"
+        if tile.symbol == CLIFF or tile.ends:
+            is_good = tile.symbol == GOAL or (tile.symbol != CLIFF and (tile.reward or 0) > 0)
+            return "goal" if is_good else "cliff"
         return "floor" if self.sheet.route else self.sheet.heat[s]
 
-    def _paint_feature(self, s: int, tile: Tile) -> None:
+    def _paint_feature(self, s: int, tile: Tile, ink: str) -> None:
         if tile.symbol in (WALL, CLIFF):
             texture, ink = ("█", "wall") if tile.symbol == WALL else ("╱", "hazard")
             for row in range(self.height):
@@ -84,9 +77,9 @@ class CellPainter:
             if s == self.marks.fell_into:
                 self._write(self.middle - 1, self.middle_row, " ✕ ", "bold paper", "reward")
             return
-        self._write(self.middle, self.middle_row, _symbol(tile), "bold")
+        self._write(self.middle, self.middle_row, _symbol(tile), f"bold {ink}")
         if tile.reward is not None:
-            self._write_value(_signed(tile.reward))
+            self._write_value(_signed(tile.reward), ink)
 
     def _paint_values(self, s: int) -> None:
         if not self._known[s]:
@@ -156,13 +149,13 @@ class CellPainter:
     def _value_width(self) -> int:
         return min(self.width - (1 if self.height > 1 else 2), 7)
 
-    def _write_value(self, text: str) -> None:
+    def _write_value(self, text: str, ink: str = "") -> None:
         if len(text) > self._value_width:
             return
         if self.height == 1:
-            self._write(self.width - len(text), 0, text, "")
+            self._write(self.width - len(text), 0, text, ink)
         else:
-            self._write(self.middle - len(text) // 2, self.middle_row + 1, text, "")
+            self._write(self.middle - len(text) // 2, self.middle_row + 1, text, ink)
 
     def _write(self, x: int, y: int, text: str, ink: str, paper: str = "") -> None:
         self.canvas.write(self.x + x, self.y + y, text, ink, paper)

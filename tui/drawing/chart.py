@@ -39,7 +39,9 @@ def legend(series: Sequence[Series]) -> Line:
 def y_scale(series: Sequence[Series], log: bool, from_x: float = 0) -> Scale:
     """What lies before `from_x` may run off the chart, unless it is the end of its line."""
     values = np.concatenate([np.zeros(0), *(s.y[s.x >= min(from_x, s.x[-1])] for s in series)])
-    return Scale.around(values, 0.1 if log else None)
+    # Values that come near zero or cross it would put the knee absurdly low.
+    one_signed = (values > 0).all() or (values < 0).all()
+    return Scale.around(values, None if not log else 0.1 if one_signed else 0.5)
 
 
 def chart(

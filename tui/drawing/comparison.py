@@ -1,7 +1,7 @@
 """The compare screen: a card for each agent, above their curves."""
 
-from agents.training.figure import curves_figure, sweep_figure
-from agents.training.loop import FALLS
+from agents.training.figure import curves_figure, sweep_figure, zoomed
+from agents.training.loop import ERROR, FALLS
 from agents.training.results import Result, late_episodes
 from tui.drawing.curves import livery
 from tui.drawing.figures import draw_figure, route_map, route_shares, with_error
@@ -50,6 +50,7 @@ def comparison_frame(comparison: Comparison, running: bool, width: int, height: 
         )
     else:
         figure = curves_figure(own, comparison.measure, comparison.smoothed, comparison.log)
+        figure = figure if comparison.measure == ERROR else zoomed(figure)
     top = [apart(title, progress_label(running, comparison.task.bench.share_done), width), *cards]
     return top + draw_figure(figure, width, height - len(top))
 

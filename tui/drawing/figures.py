@@ -16,6 +16,7 @@ from envs.route import Route
 from tui.drawing.chart import Series, chart, legend, y_scale
 from tui.drawing.curves import Livery, livery
 from tui.drawing.palette import series_colour
+from tui.drawing.scale import Scale
 from tui.drawing.text import (
     Line,
     Span,
@@ -42,11 +43,15 @@ def series_of(figure: Figure) -> list[Series]:
     ]
 
 
+def scale_of(figure: Figure) -> Scale:
+    scale = y_scale(series_of(figure), figure.log)
+    low, high = max(scale.low, figure.bounds[0]), min(scale.high, figure.bounds[1])
+    return scale._replace(low=low, high=high) if low < high else scale
+
+
 def draw_figure(figure: Figure, width: int, height: int) -> list[Line]:
     series = series_of(figure)
-    scale = y_scale(series, figure.log)
-    if figure.floor is not None and scale.low < figure.floor < scale.high:
-        scale = scale._replace(low=figure.floor)
+    scale = scale_of(figure)
     title = line(figure.title, muted(", log scale" * scale.is_log))
     if width_of(title + legend(series)) + 7 <= width:
         top = [heading(title, width, legend(series))]

@@ -50,7 +50,7 @@ def _palette(heat: str, series: str, **colours: str) -> Palette:
 
 DARK = _palette(
     paper="#10131a", text="#e8ebf2", muted="#8d96aa", rule="#394155", faint="#b4bdd0",
-    floor="#1a1f2b", wall="#4a5266", cliff="#3a141c", hazard="#c8485c", goal="#2c8a52",
+    floor="#1a1f2b", wall="#4a5266", cliff="#3a141c", hazard="#c8485c", goal="#86e8a8",
     accent="#8ab4ff", alert="#ff8a7a",
     reward="#ff8fb1", old="#ffc857", ahead="#5fdcff", error="#c9a8ff", new="#86e8a8",
     heat="#43205c #2e3a7c #1d5a84 #14747a #2a7f4c",
@@ -58,7 +58,7 @@ DARK = _palette(
 )  # fmt: skip
 LIGHT = _palette(
     paper="#fbfaf7", text="#1b2030", muted="#5f687d", rule="#c3c8d4", faint="#4d566b",
-    floor="#eeedea", wall="#8d94a5", cliff="#f8dcdc", hazard="#c0392b", goal="#8fdca6",
+    floor="#eeedea", wall="#8d94a5", cliff="#f8dcdc", hazard="#c0392b", goal="#16753a",
     accent="#1f5fd0", alert="#b3261e",
     reward="#c2185b", old="#9a5b00", ahead="#00739a", error="#6a3fc8", new="#16753a",
     heat="#d5b6ea #b9c2f4 #a9d6f0 #a5e4dc #c4efb4",

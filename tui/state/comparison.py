@@ -38,7 +38,7 @@ class Comparison:
         self.measures = measures_of(self.world, current)
         self.sweeps: list[str | None] = [None, "alpha", "epsilon"][: 3 - current.predicts]
         self.sizes = {"runs": 100, "episodes": 100 if current.predicts else 500}
-        self.smoothed = self.log = not current.predicts
+        self.smoothed, self.log = not current.predicts, False
         self.target: int | None = None  # The one arm that the arrows change, if not all.
         self._start()
 

@@ -33,7 +33,7 @@ def finish(work):
 
 
 def state_of(run):
-    """Everything that the future of a run depends on, bit for bit."""
-    snapshot = run.trainer.snapshot()
+    """Everything that the future of a run, or of its trainer, depends on, bit for bit."""
+    snapshot = getattr(run, "trainer", run).snapshot()
     arrays = (snapshot.q, snapshot.updates, *snapshot.other_arrays, *snapshot.episode)
     return snapshot.position, snapshot.random_states, run.settings, [a.tobytes() for a in arrays]

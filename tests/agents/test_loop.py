@@ -6,7 +6,7 @@ import pytest
 from agents.learner import NONE
 from agents.registry import ALGORITHMS
 from agents.training.curve import CAPACITY, Curve
-from agents.training.loop import RETURN
+from agents.training.loop import ERROR, RETURN
 from tests.helpers import CLIFF_START, LEFT, RIGHT, grid, new_run
 
 
@@ -71,3 +71,36 @@ def test_a_long_curve_keeps_its_size_and_its_means():
     episodes, means = curve.means(RETURN, count, window=800, points=50)
     assert curve.stride == 8
     assert means[1:] == pytest.approx(episodes[1:] - 399.5)
+
+
+@pytest.mark.parametrize("world", ["cliff", "windy-gusts"])
+@pytest.mark.parametrize(
+    ("agent", "chosen", "twin"),
+    [
+        ("n-step-sarsa", {"n": 1}, "sarsa"),
+        ("sarsa-lambda", {"lambda_": 0}, "sarsa"),
+        ("dyna-q", {"planning": 0}, "q-learning"),
+    ],
+)
+def test_the_simplest_case_is_the_one_step_method_bit_for_bit(world, agent, chosen, twin):
+    one, other = (
+        new_run(each, world, gamma=0.9, max_steps=150, **chosen) for each in (agent, twin)
+    )
+    for _ in range(2000):
+        assert one.step()[:4] == other.step()[:4]
+    assert one.q.tobytes() == other.q.tobytes()
+
+
+def test_n_may_change_in_mid_episode_and_every_step_is_still_updated_once():
+    run, updated = new_run("n-step-sarsa", max_steps=30), []
+    for n in [5] * 10 + [2] * 5 + [9] * 15:
+        run.change(run.settings.with_({"n": n}))
+        updated += [update.t for update in run.step().updates]
+    assert updated == list(range(30))
+
+
+def test_predictions_curve_is_the_error_against_the_exact_values():
+    run = new_run("td0", "random-walk")
+    list(run.travel(episode=7))
+    expected = np.sqrt(np.mean((run.q[1:6, 0] - np.arange(1, 6) / 6) ** 2))
+    assert run.curve.means(ERROR, 7, 1, 10)[1][-1] == pytest.approx(expected)

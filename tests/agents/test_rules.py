@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from agents.learner import MEAN, NONE, Parameters, Transition, observe
 from agents.registry import ALGORITHMS
-from agents.update import SKIPPED
+from agents.update import PLANNED, SKIPPED
 
 
 def new_learner(agent, n_states=4):
@@ -46,6 +46,10 @@ def play(agent, episode, params, learner=None, cut=False):
         ("q-learning", {"terminated": True}, 1.5),
         ("sarsa", {"truncated": True}, 3.3),
         ("q-learning", {"truncated": True}, 6),
+        ("expected-sarsa", {"epsilon": 0.2}, 2 + 0.5 * (1 + 0.9 * (0.1 * 4 + 0.9 * 10) - 2)),
+        ("expected-sarsa", {"terminated": True}, 1.5),
+        ("td0", {}, 3.3),
+        ("td0", {"terminated": True}, 1.5),
     ],
 )
 def test_one_update(agent, how, expected):
@@ -80,6 +84,55 @@ def test_a_cut_episode_uses_the_return_so_far():
     learner.q[3] = 100
     play("mc", [(0, 0, 1), (1, 0, 2)], Parameters(MEAN, 0.5), learner, cut=True)
     assert learner.q[0, 0] == 1 + 0.5 * 2
+
+
+def test_prediction_counts_the_first_visit_of_a_state_whatever_the_action():
+    assert play("mc-prediction", [(0, 0, 1), (0, 1, 2)], Parameters(MEAN, 1)).q[0].tolist() == [3]
+
+
+THREE_STEPS = [(0, 0, 1), (1, 0, 2), (2, 0, 4)]
+
+
+def test_n_step_returns_and_their_order():
+    learner = play("n-step-sarsa", THREE_STEPS, Parameters(1, 0.9, n=2))
+    assert [update.s for update in learner.log] == [0, 1, 2]
+    assert learner.q[:3, 0] == pytest.approx([2.8, 5.6, 4])
+
+
+def test_n_step_bootstraps_when_the_episode_is_cut():
+    learner = new_learner("n-step-sarsa")
+    learner.q[3, 0] = 100
+    play("n-step-sarsa", THREE_STEPS, Parameters(1, 0.5, n=5), learner, cut=True)
+    assert learner.q[:3, 0].tolist() == [1 + 1 + 1 + 12.5, 2 + 2 + 25, 4 + 50]
+
+
+def test_traces_do_not_outlive_their_episode():
+    params = Parameters(0.5, 0.9, lambda_=0.8)
+    learner = play("sarsa-lambda", [(0, 0, 1)], params)
+    play("sarsa-lambda", [(1, 0, 2), (2, 0, 4)], params, learner)
+    assert learner.q[:3, 0] == pytest.approx([0.5, 1 + 0.5 * 0.72 * 4, 2])
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.integers(0, 1), st.integers(-9, 9)), min_size=1),
+    st.floats(0, 1),
+)
+def test_sparse_traces_equal_the_books_dense_ones(episode, lambda_):
+    episode = episode[:100]
+    q, traces = np.zeros((2, 4, 2))
+    for (s, a, r), following in zip(episode, [*episode[1:], None], strict=True):
+        error = r + (0.9 * q[following[:2]] if following else 0) - q[s, a]
+        traces[s, a] = 1
+        q += 0.3 * error * traces
+        traces *= 0.9 * lambda_
+    ours = play("sarsa-lambda", episode, Parameters(0.3, 0.9, lambda_=lambda_)).q
+    assert ours == pytest.approx(q, abs=1e-6)
+
+
+def test_planning_spreads_a_reward_through_what_is_remembered():
+    learner = play("dyna-q", THREE_STEPS, Parameters(1, 0.5, planning=100))
+    assert learner.q[:3].tolist() == [[1 + 0.5 * 4, 0], [2 + 0.5 * 4, 0], [4, 0]]
+    assert [update.kind == PLANNED for update in learner.log] == ([False] + [True] * 100) * 3
 
 
 @given(st.lists(st.floats(-100, 100), min_size=1, max_size=20))

@@ -1,5 +1,6 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -98,3 +99,16 @@ def test_damage_anywhere_gives_a_message_or_the_same_tables(lab, path, data):
         assert opened(damaged).run.q.tobytes() == lab.run.q.tobytes()
     except InputError as error:
         assert "damaged" in str(error) and "\n" not in str(error)
+
+
+def test_format_1_opens_whole():
+    """The file was saved by version 0.1.0. Opening it checks each agent's tables by checksum."""
+    lab = opened(Path(__file__).with_name("format-1.tdlab"))
+    assert (lab.algorithm.name, lab.run.pending > 0, len(lab.runs)) == ("mc", True, 9)
+    for run in lab.runs.values():
+        assert run.position.step > 500 and len(run.script.settings) == 3 and run.script.actions
+
+
+def test_format_1_opens_with_a_world_from_gymnasium():
+    lab = opened(Path(__file__).with_name("format-1-table.tdlab"))
+    assert (lab.world.name, lab.run.position.step) == ("FrozenLake-v1", 800)

@@ -14,7 +14,10 @@ def merged(outcomes):
     return chances
 
 
-@pytest.mark.parametrize(("ours", "theirs"), [("cliff", "CliffWalking-v1")])
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("cliff", "CliffWalking-v1"), ("cliff-slippery", "CliffWalkingSlippery-v1")],
+)
 def test_every_transition_equals_gymnasiums(ours, theirs):
     world, table = world_named(ours), gymnasium.make(theirs).unwrapped.P
     assert (world.n_states, world.n_actions) == (48, 4)

@@ -13,6 +13,17 @@ from tests.helpers import LEFT, grid, world_named
         ("cliff", 1, 0, -13),
         ("cliff", 0.9, 0, -7.458134),
         ("cliff", 1, 0.1, -20.707677),
+        ("cliff-slippery", 1, 0, -64.709176),
+        ("windy", 1, 0, -15),
+        ("windy", 1, 0.1, -17.048323),
+        ("windy-king", 1, 0, -7),
+        ("windy-gusts", 1, 0, -10.964609),
+        ("maze", 0.95, 0, 0.513342),
+        ("four-by-three", 1, 0, 0.705308),
+        ("gym:CliffWalking-v1", 0.9, 0, -7.458134),
+        ("gym:FrozenLake-v1", 1, 0, 0.823529),
+        ("gym:FrozenLake-v1", 0.99, 0, 0.542026),
+        ("gym:Taxi-v4", 1, 0, 7.93),
     ],
 )
 def test_the_best_value_at_the_start(name, gamma, epsilon, expected):
@@ -30,6 +41,11 @@ def test_exploring_around_the_optimal_route_costs_more():
 def test_the_random_policy_on_the_cliff():
     start = exact.named_values(world_named("cliff"), "random", 1).start
     assert start == pytest.approx(-65_375.13, abs=0.005)
+
+
+def test_the_random_walk():
+    v = exact.named_values(world_named("random-walk"), "random", 1).v
+    assert v[1:6] == pytest.approx(np.arange(1, 6) / 6, abs=1e-12)
 
 
 def test_a_policy_that_never_ends_has_a_value_only_if_discounted():

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
@@ -105,3 +106,26 @@ def test_the_app_starts_without_the_heavy_libraries():
     imports = "import sys, tui.commands.app, tui.app, tui.screens.stepper; print(*sys.modules)"
     loaded = set(python("-c", imports).stdout.split())
     assert "textual" in loaded and not loaded & {"numba", "gymnasium", "matplotlib"}
+
+
+HOMEWORK = Path(__file__).parents[2] / "docs/examples/homework.py"
+
+
+def test_check_shows_the_case(tdlab):
+    text = tdlab("check", f"{HOMEWORK}:Sarsa", "--as", "sarsa", status=1)
+    assert all(
+        part in text for part in ("greedy-target", "target = r + γ·Q(s′,a′)", "the code gives")
+    )
+
+
+def test_check_gives_a_row_for_each_of_a_class(tdlab, tdlab_json):
+    arguments = (
+        "check",
+        *(f"{HOMEWORK}:{name}" for name in ("sarsa", "Sarsa", "lost")),
+        "--as",
+        "sarsa",
+    )
+    assert len(tdlab(*arguments, status=1).splitlines()) == 3
+    answers = tdlab_json(*arguments, status=1)
+    assert [answer["verdict"] for answer in answers] == ["pass", "fail", "unknown"]
+    assert answers[1]["faults"][0]["kind"] == "greedy-target"

@@ -1,0 +1,63 @@
+"""Each agent's defaults learn each world that suits it, judged by the exact answer."""
+
+import numpy as np
+import pytest
+
+from agents.policy import probabilities
+from agents.registry import ALGORITHMS
+from agents.training.compiled import compiled_loop
+from agents.training.loop import ERROR
+from envs import exact
+from envs.catalog import BUILT_IN
+from tests.helpers import new_run, world_named
+
+SEEDS, EPISODES = 20, 2000
+
+
+def suits(agent, world):
+    """docs/algorithms.md gives the reasons."""
+    if ALGORITHMS[agent].predicts or world == "random-walk":
+        return False
+    if agent == "mc":
+        return world not in ("cliff-slippery", "windy-gusts")
+    return agent != "dyna-q" or not world_named(world).is_noisy
+
+
+def trained(agent, world, episodes=EPISODES, **chosen):
+    for seed in range(SEEDS):
+        trainer = new_run(agent, world, seed=seed, **chosen).trainer
+        trainer.loop = compiled_loop(trainer.algorithm, trainer.world)
+        yield trainer, trainer.advance(10**9, np.zeros((episodes, 4)))
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"), [(a, w) for a in ALGORITHMS for w in BUILT_IN if suits(a, w)]
+)
+def test_control(agent, name):
+    """In four seeds of five, what it has learned is worth most of what can be had."""
+    world = world_named(name)
+    gamma = world.defaults.get("gamma", 1)
+    best = exact.soften(exact.named_policy(world, "optimal", gamma), 0.1)
+    goal = exact.evaluate(world, best, gamma).start
+    earned = [
+        exact.evaluate(world, probabilities(trainer.learner.q, 0.1), gamma).start
+        for trainer, _ in trained(agent, name)
+    ]
+    # With step costs, a random walk loses hundreds of times the best; Monte Carlo settles early.
+    slack = 0.3 if goal > 0 else 2 if agent == "mc" else 1
+    assert np.mean(np.array(earned) >= goal - slack * abs(goal)) >= 0.8
+
+
+@pytest.mark.parametrize("agent", ["td0", "mc-prediction"])
+@pytest.mark.parametrize(
+    ("name", "policy"),
+    [
+        ("random-walk", "random"),
+        ("four-by-three", "random"),
+        *((name, "optimal") for name in BUILT_IN),
+    ],
+)
+def test_prediction(agent, name, policy):
+    runs = list(trained(agent, name, policy=policy))
+    size = np.sqrt(np.mean(runs[0][0].task.exact_values ** 2))
+    assert np.median([tally[-1, ERROR] for _, tally in runs]) < 0.35 * size

@@ -1,0 +1,77 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.spaces import Box, Discrete, Tuple
+
+from agents import FiniteMCModel, FiniteQLearningModel, FiniteSarsaModel
+
+
+def prepared(model_class):
+    m = model_class(2, 2, gamma=0.9, alpha=0.5, seed=0)
+    m.Q[0][0], m.Q[1] = 2, [4, 10]
+    return m
+
+
+@pytest.mark.parametrize(
+    ("model_class", "x", "terminated", "new"),
+    [
+        (FiniteSarsaModel, (0, 0, 1, 1, 0), False, 3.3),
+        (FiniteSarsaModel, (0, 0, 1, None, None), True, 1.5),
+        (FiniteQLearningModel, (0, 0, 1, 1), False, 6),
+        (FiniteQLearningModel, (np.int64(0), 0, np.float32(1), 1, 0), False, 6),
+        (FiniteQLearningModel, (0, 0, 1, 1), True, 1.5),
+    ],
+)
+def test_one_update(model_class, x, terminated, new):
+    m = prepared(model_class)
+    (record,) = m.update_Q(x, terminated=terminated)
+    assert record.new == m.Q[0][0] == pytest.approx(new)
+
+
+@pytest.mark.parametrize(("visits", "value"), [("first", 7), ("every", 17 / 3)])
+def test_monte_carlo_takes_the_mean(visits, value):
+    m = FiniteMCModel([("any", 1), None], ["x"], visits=visits)
+    m.update_Q([(None, "x", 1), (None, "x", 2), (None, "x", 4)])
+    assert {("any", 1): {"x": 0}, None: {"x": pytest.approx(value)}} == m.Q
+
+
+def test_policies_and_settings():
+    m = FiniteSarsaModel(1, ["a", "b", "c"], epsilon=0.3, seed=0)
+    m.Q[0]["b"] = m.Q[0]["c"] = 1
+    assert [m.pi(action, 0) for action in "abc"] == [0, 1, 0]
+    assert [m.b(action, 0) for action in "abc"] == pytest.approx([0.1, 0.45, 0.45])
+    m.epsilon = np.float32(0)
+    assert {m.choose_action(m.b, 0) for _ in range(50)} == {"b", "c"}
+    assert {m.choose_action(m.pi, 0) for _ in range(50)} == {"b"}
+
+
+def test_gymnasium_spaces():
+    m = FiniteMCModel(Tuple((Discrete(2, start=5), Discrete(2))), Discrete(3))
+    assert list(m.Q) == [(5, 0), (5, 1), (6, 0), (6, 1)] and m.Q[6, 1].shape == (3,)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error"),
+    [
+        (lambda m: m.update_Q((0, 0, 1, 1)), ValueError),
+        (lambda m: m.update_Q((0, 0, float("nan"), 1, 0)), ValueError),
+        (lambda m: m.update_Q((-1, 0, 1, 1, 0)), KeyError),
+        (lambda m: setattr(m, "alpha", 2), ValueError),
+        (lambda m: m.choose_action(lambda a, s: 0.1, 0), ValueError),
+        (lambda m: FiniteMCModel(Box(0, 1), 2), ValueError),
+        (lambda m: FiniteMCModel(10**9, 2), ValueError),
+        (lambda m: FiniteMCModel([1, 1], 2), ValueError),
+    ],
+)
+def test_a_mistake_raises_and_changes_nothing(mistake, error):
+    m = prepared(FiniteSarsaModel)
+    with pytest.raises(error):
+        mistake(m)
+    assert (m.Q.tolist(), m.alpha) == ([[2, 0], [4, 10]], 0.5)
+
+
+def test_scoring_a_policy_that_never_finishes():
+    m = FiniteSarsaModel(48, 4)
+    with pytest.raises(RuntimeError, match="did not finish"):
+        m.score(gymnasium.make("CliffWalking-v1"), m.pi, max_steps=500)
+    assert m.score(gymnasium.make("CliffWalking-v1", max_episode_steps=7), m.pi, 3) == -7

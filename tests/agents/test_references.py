@@ -1,0 +1,136 @@
+"""Many-seed results, held to figures sampled by a separate implementation.
+
+Each tolerance is four standard errors of the difference, plus the figure's rounding.
+"""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from agents.studies import STUDIES
+from agents.studies.study import Scope, arm
+from agents.training.experiment import Bench, Experiment
+from agents.training.loop import RETURN
+from tests.helpers import world_named
+
+RUNS = 1000
+
+
+def close(ours, theirs, spread, our_runs, their_runs, rounding):
+    return abs(ours - theirs) <= 4 * spread * np.sqrt(1 / our_runs + 1 / their_runs) + rounding
+
+
+def share_is_close(count, runs, share, their_runs):
+    return close(count / runs, share, np.sqrt(share * (1 - share)), runs, their_runs, 0.005)
+
+
+@cache
+def on_the_cliff(agent, runs=RUNS, episodes=500, **chosen):
+    cliff = world_named("cliff")
+    return Experiment(cliff, [arm(cliff, agent, Scope(runs), **chosen)], runs, episodes).run(
+        Bench()
+    )[0]
+
+
+def spread_of(moments, *row):
+    return moments.stderr[*row, RETURN] * np.sqrt(moments.runs)
+
+
+@pytest.mark.parametrize(
+    ("agent", "first", "mean", "spread"),
+    [
+        ("sarsa", 0, -71.2, 6.2),
+        ("sarsa", 400, -27.0, 7.1),
+        ("q-learning", 0, -80.5, 6.9),
+        ("q-learning", 400, -50.0, 7.2),
+        ("expected-sarsa", 0, -56.3, 3.3),
+        ("expected-sarsa", 400, -20.8, 2.0),
+        ("mc", 0, -1521, 496),
+    ],
+)
+def test_returns_over_a_hundred_episodes(agent, first, mean, spread):
+    ours = on_the_cliff(agent).raw.mean[first : first + 100, RETURN].mean()
+    assert close(ours, mean, spread, RUNS, 4000, 0.05)
+
+
+@pytest.mark.parametrize(
+    ("agent", "routes", "share"),
+    [
+        ("sarsa", "17", 0.77),
+        ("sarsa", "19", 0.06),
+        ("sarsa", "loop", 0.16),
+        ("q-learning", "13", 1),
+        ("expected-sarsa", "15", 1),
+        ("mc", "17 19 21", 0.94),
+        ("mc", "loop", 0.01),
+    ],
+)
+def test_final_routes(agent, routes, share):
+    count = sum(on_the_cliff(agent).routes[label] for label in routes.split())
+    assert share_is_close(count, RUNS, share, 4000)
+
+
+@pytest.mark.parametrize(
+    ("agent", "early", "late"),
+    [
+        ("sarsa", (-139, -71, -72), (-21.9, -27.2, None)),
+        ("expected-sarsa", (-134, -56, -44), (-20.9, -20.7, -20.7)),
+        ("q-learning", (-150, -81, -75), (-50.9, -50.9, -50.9)),
+    ],
+)
+def test_figure_6_3(agent, early, late):
+    for alpha, first_hundred, in_the_long_run in zip((0.1, 0.5, 1), early, late, strict=True):
+        ours = on_the_cliff(agent, 500, 100, alpha=alpha, max_steps=100_000).overall
+        assert close(ours.mean[RETURN], first_hundred, spread_of(ours), 500, 2000, 0.5)
+        if in_the_long_run:
+            ours = on_the_cliff(agent, 8, 100_000, alpha=alpha, max_steps=100_000).overall
+            assert close(ours.mean[RETURN], in_the_long_run, spread_of(ours), 8, 4, 0.05)
+
+
+DECAY = {"epsilon": 0.7, "decay_episodes": 3000, "max_steps": 10_000}
+
+
+@pytest.mark.parametrize(
+    ("agent", "alpha", "final", "their_runs", "returns", "route"),
+    [
+        ("mc", "mean", 0, 400, (-428, -65, -399), ("loop", 0.45)),
+        ("sarsa", 0.01, 0, 100, (-197, -24, -15.5), ("15", 1)),
+        ("q-learning", 0.01, 0, 100, (-609, -63, -17.0), ("13", 1)),
+        ("q-learning", 0.01, 0.7, 100, (-1074, -967, -966), ("13", 1)),
+    ],
+)
+def test_as_epsilon_decays(agent, alpha, final, their_runs, returns, route):
+    result = on_the_cliff(agent, 100, 3000, alpha=alpha, epsilon_final=final, **DECAY)
+    for end, theirs in zip((500, 2500, 3000), returns, strict=True):
+        ours, spread = result.smoothed.mean[end - 1, RETURN], spread_of(result.smoothed, end - 1)
+        assert close(ours, theirs, spread, 100, their_runs, 0.5)
+    assert share_is_close(result.routes[route[0]], 100, route[1], their_runs)
+
+
+def findings(name, runs=None):
+    return STUDIES[name].conduct(Bench(), Scope(runs or STUDIES[name].runs))
+
+
+def test_it_is_the_looping_runs_that_make_monte_carlo_worse():
+    numbers = findings("decay").numbers
+    assert share_is_close(100 * numbers["looped_late"], 100, 217 / 400, 400)
+    (_, before, after), (_, direct_before, direct_after) = (
+        numbers["returns"][key] for key in ("mc-looping", "mc-direct")
+    )
+    assert after < 3 * before and direct_after > direct_before
+
+
+def test_the_studies_show_what_the_book_says():
+    late = findings("cliff").numbers["late_return"]
+    assert late["sarsa"] > late["q-learning"] + 15
+    errors = findings("random-walk").numbers["final_error"]
+    assert errors["TD(0) α 0.05"] < min(error for label, error in errors.items() if "MC" in label)
+    batch = findings("batch", 30).numbers["final_error"]
+    assert batch["td0"] < batch["mc-prediction"] < 0.1
+    predictor = findings("predictor").numbers
+    assert [v.tolist() for v in predictor.values()] == [[0.75, 0.75], [0, 0.75], [0.75, 0.75]]
+    needed = findings("planning").numbers["episodes_needed"]
+    assert needed[50] <= 4 and needed[50] < needed[5] < 10 and needed[0] > 15
+    windy = findings("windy").numbers
+    assert 7000 < windy["steps"] < 9000 and 17 < windy["late_episodes"] < 25

@@ -1,0 +1,73 @@
+"""Whether cost grows with the map or the file: `python -m tests.benchmarks.scaling`."""
+
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+
+from agents.training.compiled import compiled_loop
+from tests.benchmarks.terminal import Terminal
+from tests.helpers import grid, new_run
+from tui.cli import run
+
+SIZES = [(4, 12), (16, 30), (50, 50)]
+
+
+def cliff(height, width):
+    return "\n".join(["." * width] * (height - 1) + ["S" + "C" * (width - 2) + "G"])
+
+
+def least_seconds(act, repeats=5):
+    def seconds():
+        started = perf_counter()
+        act()
+        return perf_counter() - started
+
+    return min(seconds() for _ in range(repeats))
+
+
+def step_cost(agent, size, compiled):
+    """Seconds for each step, and the updates in one. At ε = 1 every map keeps the agent as busy."""
+    trainer = new_run(agent, grid(cliff(*size)), epsilon=1, max_steps=100).trainer
+    steps, tally = 200_000 if compiled else 3_000, np.zeros((200_000, 4))
+    trainer.loop = compiled_loop(trainer.algorithm, trainer.world) if compiled else trainer.loop
+    seconds = least_seconds(lambda: trainer.advance(steps, tally))
+    return seconds / steps, trainer.learner.updates.sum() / trainer.position.step
+
+
+def replay_seconds(folder, rows):
+    path = Path(folder, "rows.csv")
+    lines = (
+        f"s{n % 50},a{n % 3},{n % 7 - 3},s{(n + 1) % 50},{n % 20 == 19}\n" for n in range(rows)
+    )
+    path.write_text("state,action,reward,next_state,done\n" + "".join(lines))
+    with redirect_stdout(StringIO()):
+        return least_seconds(lambda: run(["replay", str(path)]), repeats=2)
+
+
+def main():
+    print("a step at 48, 480 and 2,500 states")
+    for agent in ("sarsa", "mc", "n-step-sarsa", "sarsa-lambda", "dyna-q"):
+        for compiled in (False, True):
+            costs, updates = zip(*(step_cost(agent, size, compiled) for size in SIZES), strict=True)
+            ratios = " ".join(f"{cost / costs[0]:.2f}×" for cost in costs)
+            counts = " ".join(f"{count:.1f}" for count in updates)
+            how = "compiled" if compiled else "interpreted"
+            print(f"  {agent:<13} {how:<12} {costs[0] * 1e9:>7,.0f} ns  {ratios}  updates {counts}")
+    with TemporaryDirectory() as folder:
+        small, large = (replay_seconds(folder, rows) for rows in (10_000, 100_000))
+        print(f"replay: 10,000 rows {small:.2f} s, 100,000 rows {large / small:.1f}× that")
+        Path(folder, "large.txt").write_text(cliff(*SIZES[-1]))
+        with Terminal("-m", "tui", "--world", Path(folder, "large.txt")) as app:
+            app.press("+" * 12 + " ")
+            print("2,500 states: key to paint, flat out", app.key_to_paint())
+            app.watch(10)
+            app.press(" ")
+            print("2,500 states: key to paint, paused  ", app.key_to_paint())
+
+
+if __name__ == "__main__":
+    main()

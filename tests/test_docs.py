@@ -1,0 +1,64 @@
+"""The manual's commands and examples are run as written."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from agents.registry import ALGORITHMS
+from agents.training.compiled import compiled_loop
+from agents.training.run import Run
+from tests.helpers import new_run
+from tui import keys
+from tui.cli import run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language, pages=PAGES):
+    fence = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    return [block for page in pages for block in fence.findall(page.read_text(encoding="utf-8"))]
+
+
+@pytest.fixture(autouse=True)
+def in_a_copy(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("command", "".join(blocks("sh")).splitlines())
+def test_a_command(command, capsys):
+    program, *arguments = shlex.split(command, comments=True)
+    assert (program, run(arguments)) == ("tdlab", int("exit status 1" in command))
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["library.md", "worlds.md"])
+def test_the_examples_hold_their_own_assertions(name):
+    for example in blocks("python", [ROOT / "docs" / name]):
+        assert "assert" in example
+        exec(example, {})
+
+
+def test_the_new_agent_of_the_architecture_page_runs_compiled():
+    names, sarsa = {"__name__": __name__}, new_run()
+    exec(*blocks("python", [ROOT / "docs/architecture.md"]), names)
+    halfway = Run.fresh(sarsa.world, names["HALFWAY"], sarsa.settings)
+    assert compiled_loop(halfway.algorithm, halfway.world)
+    list(halfway.travel(episode=300))
+    assert -30 < halfway.q[36].max() < -13
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_key_and_agent_is_in_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    wanted = [*ALGORITHMS, *(key.key_display for key in keys.STEPPER_KEYS if key.tooltip)]
+    assert [name for name in wanted if f"`{name}`" not in manual] == []

@@ -1,0 +1,100 @@
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from agents.studies import STUDIES
+from tests.tui.driver import started
+
+
+def test_run_i_is_trace_at_seed_plus_i(tdlab_json):
+    common = ("--episodes", 6, "--max-steps", 200, "--world", "cliff-slippery")
+    (answer,) = tdlab_json("compare", "--runs", 3, "--seed", 11, *common)
+    for result in answer["results"]:
+        traces = [
+            tdlab_json("trace", "--agent", result["agent"], "--seed", 11 + i, *common)
+            for i in range(3)
+        ]
+        returns = [
+            [sum(s["r"] for s in trace if s["episode"] == k + 1) for k in range(6)]
+            for trace in traces
+        ]
+        assert result["mean_return"] == pytest.approx(np.mean(returns, axis=0))
+        assert result["stderr"] == pytest.approx(np.std(returns, axis=0, ddof=1) / 3**0.5)
+        assert (result["steps"], sum(result["routes"].values())) == (sum(map(len, traces)), 3)
+
+
+def test_a_sweep_and_its_csv(tdlab_json):
+    sweep = ("--agents", "sarsa,td0", "--alpha", "0.1,mean", "--epsilon", "0,0.2")
+    (answer,) = tdlab_json("compare", *sweep, "--runs", 2, "--episodes", 3, "--csv", "out.csv")
+    arms = [(each["alpha"], each["epsilon"]) for each in answer["results"]]
+    assert arms[:4] == [(0.1, 0), (0.1, 0.2), ("mean", 0), ("mean", 0.2)]
+    rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
+    assert [float(row["mean_return"]) for row in rows] == [
+        r for each in answer["results"] for r in each["mean_return"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
+def test_plots(tdlab, suffix, start):
+    text = tdlab("compare", "--runs", 3, "--episodes", 50, "--log", "--plot", f"out.{suffix}")
+    assert Path(f"out.{suffix}").read_bytes().startswith(start)
+    assert "α 0.05" in text and "α 0.5" in text and "log scale" in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("compare --runs 0", "runs"),
+        ("compare --episodes 1000000000", "limit"),
+        ("compare --alpha 0.1,,2", "alpha"),
+        ("compare --plot x.gif", ".png"),
+        ("compare --csv no/x.csv", "cannot write"),
+        ("compare --measure error", "td0"),
+        ("study moon", "cliff"),
+        ("check homework.py --as mc", "FILE:NAME"),
+    ],
+)
+def test_a_mistake_is_refused_before_the_work(refusal, arguments, cause):
+    assert cause in refusal(*arguments.split())
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_each_study_ends_in_a_chart_and_sentences(name, tdlab):
+    text = tdlab("study", name, "--runs", 2)
+    assert STUDIES[name].question in text and re.search("[⠁-⣿]", text) and name in tdlab("study")
+
+
+def test_the_decay_study_points_to_a_run_that_loops(tdlab_json):
+    options = tdlab_json("study", "decay", "--runs", 10)[0]["command"].split()[1:]
+    (answer,) = tdlab_json("compare", *options, "--runs", 1, "--episodes", 3000)
+    assert answer["results"][0]["routes"] == {"loop": 1}
+
+
+async def test_the_compare_screen_follows_its_keys():
+    async with started() as app:
+        await app.press("c")
+        assert "100 runs of 500 episodes" in app.text and "route 13 100%" in app.text
+        await app.press("minus minus left_square_bracket left tab tab down")
+        assert "10 runs of 200 episodes" in app.text
+        assert re.search(r"α 0.05 .*ε 0.05.*α 0.3 .*ε 0.05.*α 0.5 .*ε 0.05", app.text)
+        await app.press("right up plus right_square_bracket v l m")
+        assert "Steps per episode, log scale" in app.text
+        await app.press("w")
+        assert "over all episodes" in app.text
+        await app.press("x 4")
+        assert "V(B) = 0.75" in app.text
+        await app.press("escape escape")
+        assert "step 0 " in app.text
+
+
+async def test_leaving_stops_the_work():
+    async with started() as app:
+        await app.pilot.press("c", "plus", "plus", "plus", "plus")
+        task = app.app.screen.comparison.task
+        await app.press("escape")
+        assert task.outcome(wait_seconds=60) is None and not task.is_running

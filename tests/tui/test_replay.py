@@ -1,0 +1,253 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from agents.coursework.replay import Replay, replay_settings
+from agents.coursework.transitions import parse_experience
+from agents.registry import ALGORITHMS
+from envs.inputs import InputError
+from tests.tui.driver import showing
+from tui.screens.replay import ReplayScreen
+
+ROOMS = """episode,state,action,reward,next_state,done
+1,Hall,east,-1,Kitchen,false
+1,Kitchen,east,-0.5,Garden,false
+1,Garden,exit,10,End,true
+2,Hall,east,-1,Kitchen,false
+2,Kitchen,north,-10.5,End,true
+"""
+PREDICTOR = "A,0,B,0\n" + "B,1\n" * 6 + "B,0\n"
+
+
+def file(text):
+    Path("given.csv").write_bytes(text.encode())
+    return "given.csv"
+
+
+def towards(old, target):
+    return old + 0.5 * (target - old)
+
+
+# In the order Hall east, Kitchen east, Garden exit, Kitchen north. After episode 1 a one-step
+# agent has -0.5, -0.25, 5 and 0. Kitchen's other two actions are then still worth 0.
+HALL_BY_TRACES = -0.5 + 0.5 * 0.8 * -0.5 + 0.5 * 0.64 * 10
+KITCHEN_BY_TRACES = -0.25 + 0.5 * 0.8 * 10
+FINAL_Q = {
+    "sarsa": [towards(-0.5, -1 + 0), -0.25, 5, -5.25],
+    "q-learning": [towards(-0.5, -1 + 0), -0.25, 5, -5.25],
+    "expected-sarsa": [towards(-0.5, -1 + 0.1 / 3 * -0.25), -0.25, 5, -5.25],
+    "mc": [(8.5 - 11.5) / 2, 9.5, 10, -10.5],
+    "n-step-sarsa": [towards(8.5 / 2, -11.5), 9.5 / 2, 5, -5.25],
+    "sarsa-lambda": [towards(HALL_BY_TRACES, -1) + 0.5 * 0.8 * -10.5, KITCHEN_BY_TRACES, 5, -5.25],
+}
+FINAL_V = {
+    "td0": [towards(-0.5, -1 - 0.25), towards(-0.25, -10.5), 5],
+    "mc-prediction": [(8.5 - 11.5) / 2, (9.5 - 10.5) / 2, 10],
+}
+
+
+def tried(q):
+    return [q["Hall"]["east"], q["Kitchen"]["east"], q["Garden"]["exit"], q["Kitchen"]["north"]]
+
+
+@pytest.mark.parametrize("agent", FINAL_Q)
+def test_the_final_q(agent, tdlab_json):
+    (answer,) = tdlab_json("replay", file(ROOMS), "--agent", agent)
+    assert tried(answer["q"]) == pytest.approx(FINAL_Q[agent])
+    assert (answer["q"]["Hall"]["exit"], answer["gamma"]) == (0, 1)
+
+
+def test_dyna_q_plans_its_way_to_the_values_of_the_data(tdlab_json):
+    (answer,) = tdlab_json("replay", file(ROOMS), "--agent", "dyna-q", "--planning", 200)
+    assert tried(answer["q"]) == pytest.approx([-1 - 0.5 + 10, -0.5 + 10, 10, -10.5], abs=1e-4)
+
+
+def test_the_final_v_side_by_side(tdlab_json):
+    (answer,) = tdlab_json("replay", file(ROOMS), "--agents", ",".join(FINAL_V))
+    assert {each["agent"]: list(each["v"].values()) for each in answer["results"]} == FINAL_V
+
+
+def test_the_arithmetic_is_printed(tdlab):
+    text = tdlab("replay", file(ROOMS))
+    assert "α = 0.5, γ = 1" in text and re.search(
+        r"5  Q\(Hall, east\) .* -0.5 \+ 0.5 × \(-0.5\) = -0.75", text
+    )
+
+
+def test_a_maximum_runs_over_the_actions_named(tdlab_json):
+    given = file("s,a,r,s'\nA,x,-2,A\nA,x,-2,A\n")
+    values = [
+        tdlab_json("replay", given, "--agent", "q-learning", *more)[0]["q"]["A"]["x"]
+        for more in ([], ["--actions", "x,y"])
+    ]
+    assert values == [towards(-1, -2 - 1), towards(-1, -2 + 0)]
+
+
+def test_a_change_of_episode_alone_still_bootstraps(tdlab_json):
+    (answer,) = tdlab_json("replay", file("episode,s,r,s'\n1,B,4,\n2,A,0,B\n3,C,0,\n"))
+    assert answer["v"] == {"B": 2, "A": 1, "C": 0}
+
+
+@pytest.mark.parametrize("gamma", [1, 0.5])
+@pytest.mark.parametrize(
+    "text",
+    [
+        PREDICTOR,
+        "\ufeffExample 6.4\r\n\r\n" + PREDICTOR.replace(",", " ; ").replace("1\n", "1,0;;\r\n"),
+        PREDICTOR.replace(",", "\t"),
+    ],
+)
+def test_example_6_4(text, gamma, tdlab_json):
+    (answer,) = tdlab_json("replay", file(text), "--batch", "--gamma", gamma)
+    values = [value for each in answer["results"] for value in each["v"].values()]
+    assert values == pytest.approx([0.75 * gamma, 0.75, 0, 0.75, 0.75 * gamma, 0.75])
+
+
+@given(
+    st.lists(
+        st.lists(st.tuples(st.sampled_from("ABC"), st.integers(-9, 9)), min_size=1, max_size=8),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_batch_td_is_the_certainty_equivalence_estimate(tdlab_json, episodes):
+    text = "\n".join(",".join(f"{s},{r}" for s, r in episode) for episode in episodes)
+    td, _, model = tdlab_json("replay", file(text), "--batch")[0]["results"]
+    assert td["v"] == pytest.approx(model["v"], abs=1e-7)
+
+
+VARIANTS = {
+    "semicolons and decimal commas": ROOMS.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": re.sub(r"(-\d+)\.5", r'"\1,5"', ROOMS),
+    "tabs": ROOMS.replace(",", "\t"),
+    "windows": "\ufeff" + ROOMS.replace("\n", "\r\n"),
+    "spaces and empty rows": ROOMS.replace(",", " ,\u00a0").replace("\n", "\n\n,,,\n"),
+    "a title": "Week 3: state, action and reward\n\n" + ROOMS,
+    "a typographic minus": ROOMS.replace("-", "−"),
+    "capitals": ROOMS.replace("next_state,done", "Next State,DONE").replace("true", "TRUE"),
+    "short names": ROOMS.replace("state,action,reward,next_state", "S,A,R,S′"),
+    "another order": "\n".join(",".join(row.split(",")[::-1]) for row in ROOMS.splitlines()),
+    "an index column": "\n".join(f"{n or ''},{row}" for n, row in enumerate(ROOMS.splitlines())),
+    "merged episode cells": ROOMS.replace("\n1,K", "\n,K").replace("\n2,K", "\n,K"),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_file_as_people_save_it(name, tdlab_json):
+    (answer,) = tdlab_json("replay", file(VARIANTS[name]))
+    assert tried(answer["q"]) == FINAL_Q["sarsa"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (ROOMS.replace("-0.5", ""), "row 3: the reward is empty"),
+        (ROOMS.replace("-0.5", "nan"), "row 3: the reward 'nan' is not a finite number"),
+        (ROOMS.replace("-0.5", "1e999"), "row 3: the reward must be"),
+        (ROOMS.replace("-0.5", "-0,5"), "row 3: it has too many cells"),
+        (ROOMS.replace("-0.5", '"1,250"'), "write 1250 or 1.2500"),
+        (ROOMS.replace("Garden,false", "Garden,maybe"), "row 3: done must be"),
+        (
+            ROOMS.replace("2,Hall", "2,hall"),
+            "row 5: the states 'hall' and 'Hall' differ only in case",
+        ),
+        (ROOMS.replace("10,End,true", "10,End,false"), "row 4: SARSA needs a′"),
+        (ROOMS.replace("1,Kitchen,east", "1,Cellar,east"), "row 2: SARSA needs a′"),
+        (ROOMS.replace("1,Kitchen,east", '1,"Kitchen,east'), "row 3: a quotation mark"),
+        (ROOMS.replace("done", "dnoe"), "did you mean done"),
+        (ROOMS.replace("reward", "pay"), "row 1: the header has no reward column"),
+        (ROOMS[:-15], "row 6: it has"),
+        (ROOMS.partition("\n")[0], "no transitions"),
+        (ROOMS.partition("\n")[2], "row 1"),
+        ("A,0,B\n", "row 1: the state 'B' has no reward"),
+        ("B 1\nB,0\n", "row 1: 'B 1' is not an episode"),
+        ("\n", "empty"),
+        ("".join(f"s{n},0\n" for n in range(2501)), "limit of 2,500 states"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_bad_file_gets_its_row_and_the_cause(text, cause, refusal):
+    assert cause in refusal("replay", file(text))
+
+
+def test_monte_carlo_needs_whole_episodes(refusal):
+    assert "row 3: Monte Carlo needs whole" in refusal(
+        "replay", file("s,a,r,s'\nA,x,1,B\nC,x,1,\n"), "--agent", "mc"
+    )
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from([ROOMS, PREDICTOR]),
+    st.integers(0, 180),
+    st.integers(0, 9),
+    st.text(',;\t"\n\r1-A\x00 ', max_size=4),
+)
+def test_a_damaged_file_ends_in_an_answer_or_a_message(text, place, cut, junk):
+    try:
+        experience = parse_experience(text[:place] + junk + text[place + cut :])
+        for algorithm in reversed(ALGORITHMS.values()):
+            assert Replay(experience, algorithm, replay_settings(algorithm, {})).steps
+    except InputError as error:
+        assert "\n" not in str(error)
+
+
+NAMES = ["[/", "=1+1", "a|b", "50%_x", "*x* <b> &amp; `y` \\", "台所", "\x1b[2J"]
+AWKWARD = "s,a,r,s'\n" + "".join(f'"{name}","{name}",1,\n' for name in NAMES)
+SHOWN = [*NAMES[:-1], "\\x1b[2J"]
+
+
+def test_names_stay_text_in_every_format(tdlab):
+    text, markdown, latex, data = (
+        tdlab("replay", file(AWKWARD), "--format", style)
+        for style in ("text", "markdown", "latex", "json")
+    )
+    assert "\x1b" not in text + markdown + latex + data
+    assert all(f"Q({name}, {name})" in text for name in SHOWN)
+    assert list(json.loads(data)["q"]) == NAMES
+    cells = [
+        token.children for token in MarkdownIt().enable("table").parse(markdown) if token.children
+    ]
+    assert {child.type for cell in cells for child in cell} == {"text"}
+    assert set(SHOWN) <= {"".join(child.content for child in cell) for cell in cells}
+    assert all(f"\n{name} & " in latex for name in ("{[}/", "=1+1", r"a\textbar{}b", r"50\%\_x"))
+
+
+def stepper_for(text, *agents):
+    experience = parse_experience(text)
+    return ReplayScreen(
+        "[/",
+        [Replay(experience, ALGORITHMS[a], replay_settings(ALGORITHMS[a], {})) for a in agents],
+    )
+
+
+async def test_names_stay_text_on_the_screen():
+    async with showing(stepper_for(AWKWARD, "sarsa"), size=(140, 42)) as app:
+        await app.press("end")
+        assert all(name in app.text for name in SHOWN) and "\x1b" not in app.text
+
+
+async def test_stepping_forward_and_back_through_given_data():
+    async with showing(stepper_for(ROOMS, "sarsa", "mc")) as app:
+        opening = app.text
+        await app.press("n n n n")
+        assert re.search(r"-0.50 \+ 0.5 × \(-0.50\) += +-0.75", app.text) and "row 5" in app.text
+        await app.press("b b b b b")
+        assert app.text == opening
+        await app.press("a e n")
+        assert "backward pass: update 1 of 3" in app.text
+        await app.press("e e e e n home end")
+        assert "step 5 of 5" in app.text and "-1.50" in app.text
+
+
+@pytest.mark.parametrize("agent", ALGORITHMS)
+def test_every_moment_of_every_agent_can_be_drawn(agent):
+    screen = stepper_for(ROOMS if agent != "td0" else PREDICTOR, agent)
+    for _ in range(12):
+        assert len(screen.draw(80, 23)) <= 23
+        screen.replay.forward()

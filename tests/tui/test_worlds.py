@@ -1,0 +1,72 @@
+"""The other worlds and agents, on the screen."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import DOWN, RIGHT, UP, grid
+from tests.tui.driver import frame_text, new_desk, started
+from tui.state.desk import Mode
+
+
+def after(moves, agent="q-learning", world="cliff", size=(80, 24), **chosen):
+    desk = new_desk(agent, world, **chosen)
+    for move in moves:
+        desk.run.drive(move)
+    return frame_text(desk, size)
+
+
+def test_wind_and_slips_are_drawn_and_told():
+    text = after([RIGHT] * 4, world="windy")
+    assert re.search(r"wind +(↑1 +){3}(↑2 +){2}↑1", text) and "Blown by wind" in text
+    assert "Slipped" in after([UP], world=grid("S.G", slip=1))
+
+
+def test_each_new_agent_explains_itself():
+    moves = [UP, RIGHT, DOWN]
+    assert "s₀,a₀ is (3,0) ↑. Window, 3 of n = 3 rewards: -1, -1, -100" in after(
+        moves, "n-step-sarsa", n=3
+    )
+    traced = after(moves, "sarsa-lambda", lambda_=0.5)
+    assert "(2,0) → ×0.50, (3,0) ↑ ×0.25" in traced and "▅" in traced and "▃" in traced
+    planned = after(moves, "dyna-q", size=(140, 42))
+    assert "Then 5 planned updates" in planned and planned.count(" planned") > 4
+
+
+def test_a_large_map_scrolls_with_the_agent():
+    world = grid("/".join(["S" + "." * 49, *["." * 50] * 48, "." * 49 + "G"]))
+    desk = new_desk("q-learning", world)
+    for move in [RIGHT, DOWN] * 48:
+        desk.run.drive(move)
+        assert "@" in frame_text(desk)
+    assert "(part)" in frame_text(desk) and re.search(r"49 .* G", frame_text(desk))
+
+
+async def test_all_eight_moves_can_be_driven():
+    async with started(world="windy-king") as app:
+        await app.press("d up right down left pageup pagedown end home")
+        assert [step.transition.a for step in app.run.recent] == list(range(8))
+
+
+async def test_picking_a_world():
+    Path("[mine].txt").write_text("S.G")
+    async with started(seed=4) as app:
+        await app.press("w 4")
+        assert "Maze" in app.text and "γ 0.95" in app.text and "seed 4" in app.text
+        await app.press("e w end enter")
+        await app.type("[mine].txt")
+        assert "lose the learning" in app.text
+        await app.press("y")
+        assert "[mine]: best action" in app.text
+
+
+@pytest.mark.parametrize("mode", Mode)
+def test_taxi_in_the_table(mode):
+    desk = new_desk(world="gym:Taxi-v4")
+    desk.run.seek(30)
+    desk.mode = mode
+    for _ in range(7):
+        desk.next_view(False)
+        text = frame_text(desk)
+        assert re.search("state +south +north +east +west +pickup +dropoff", text)

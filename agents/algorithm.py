@@ -17,6 +17,7 @@ class Formula(NamedTuple):
     ahead: str
     entry: str = "Q(s,a)"
     reward: str = "r"
+    reward_is_a_sum: bool = False
     discount: str = "γ"
     target: str = "target"
     error: str = "δ"
@@ -62,10 +63,15 @@ class Algorithm:
     needs_next_action: bool = False  # a′ is in the target, so it is chosen before the update.
     uses_epsilon: bool = False  # ε is in the target itself.
     needs_unbroken_episodes: bool = False  # An update reaches over several steps.
+    plans: bool = False  # Each step brings `planning` more updates, drawn at random.
     off_policy: bool = False  # It heads for Q*, whatever ε is.
     predicts: bool = False  # It learns V of a fixed policy, not Q.
     waits_for_end: bool = False  # It learns nothing until the episode is over.
     ends_in_a_pass: bool = False  # The updates at an episode's end deserve a step each.
+
+    def work_per_step(self, params: Parameters) -> int:
+        """Roughly, in updates."""
+        return 1 + params.planning if self.plans else 1
 
     def new_learner(
         self, n_states: int, n_actions: int, initial_value: float, max_steps: int, rng: Generator

@@ -66,6 +66,12 @@ def learn(learner: Learner, step: Transition, params: Parameters) -> None:
         )
 
 
+def default_alpha(params: Parameters, noisy: bool) -> float:
+    """Planning repeats whatever luck it remembers, so where there is luck it takes small steps."""
+    repeats = max(params.planning, 1) if noisy else 1
+    return usual_alpha(params, noisy) / repeats
+
+
 def remark(scene: Scene) -> str:
     planned = scene.updates[1:]
     if not planned:
@@ -89,10 +95,10 @@ DYNA_Q = Algorithm(
     ),
     learn=learn,
     formula=Formula(ahead="max Q(s′,·)"),
-    # Planning repeats whatever luck it remembers, so there it has to take smaller steps.
-    alpha=lambda params, noisy: usual_alpha(params, noisy) / max(noisy * params.planning, 1),
+    alpha=default_alpha,
     extra_settings=("planning",),
     remark=remark,
     new_memory=new_model,
+    plans=True,
     off_policy=True,
 )

@@ -11,10 +11,16 @@ from agents.monte_carlo import MONTE_CARLO
 from agents.policy import best_action, choose, probabilities
 from agents.q_learning import Q_LEARNING
 from agents.sarsa import SARSA
-from agents.settings import MAX_COUNT, Settings
+from agents.settings import Settings
 from agents.spaces import MAX_ENTRIES, Space, by_name
 from agents.update import SKIPPED, Update
-from envs.inputs import MAX_MAGNITUDE, InputError, number, refuse_above, whole_number
+from envs.inputs import (
+    MAX_COUNT,
+    InputError,
+    amount,
+    refuse_above,
+    whole_number,
+)
 from envs.world import draw
 
 Policy = Callable[[Any, Any], float]  # The chance of an action in a state.
@@ -112,7 +118,7 @@ class FiniteModel:
     def _transition(
         self, s: Any, a: Any, r: Any, s_next: int, a_next: int, ends: bool, t: int
     ) -> Transition:
-        reward = number(float(r), "a reward", -MAX_MAGNITUDE, MAX_MAGNITUDE)
+        reward = amount(float(r), "a reward")
         s, a = self._states.number(s), self._actions.number(a)
         return Transition(s, a, reward, s_next, a_next, ends, False, t, self.epsilon)
 

@@ -38,7 +38,9 @@ def remark(scene: Scene) -> str:
     first = scene.focus.t if scene.focus else max(scene.step.t - scene.params.n + 1, 0)
     rewards = scene.episode.rewards[first : scene.step.t + 1]
     entry = scene.name(scene.episode.states[first], scene.episode.actions[first])
-    listed = ", ".join(f"{reward:g}" for reward in rewards[:12]) + ", …" * (len(rewards) > 12)
+    listed = ", ".join(f"{reward:g}" for reward in rewards[:12]) + (
+        ", …" if len(rewards) > 12 else ""
+    )
     return f"s₀,a₀ is {entry}. Window, {len(rewards)} of n = {scene.params.n} rewards: {listed}"
 
 
@@ -53,7 +55,9 @@ N_STEP_SARSA = Algorithm(
         "a very large n it is Monte Carlo."
     ),
     learn=learn,
-    formula=Formula(ahead="Q(s′,a′)", reward="Σγᵏr", discount="γⁿ", entry="Q(s₀,a₀)"),
+    formula=Formula(
+        ahead="Q(s′,a′)", reward="Σγᵏr", reward_is_a_sum=True, discount="γⁿ", entry="Q(s₀,a₀)"
+    ),
     # Each reward is learned from n times over.
     alpha=lambda params, noisy: usual_alpha(params, noisy) / min(params.n, 10),
     extra_settings=("n",),

@@ -1,6 +1,7 @@
 """Everything that can be set about a run: one table serves the options, the form and the files."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -9,16 +10,15 @@ from agents.algorithm import Algorithm
 from agents.learner import MEAN, Parameters
 from agents.policy import decayed
 from envs.inputs import (
+    MAX_COUNT,
     MAX_EPISODE_STEPS,
-    MAX_MAGNITUDE,
     InputError,
+    amount,
     number,
     typed_value,
     whole_number,
 )
 from envs.world import World
-
-MAX_COUNT = 10**15  # Of steps, episodes and seeds: far beyond use, and exact in JSON.
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,10 @@ class Field(NamedTuple):
     def checked(self, value: object) -> Any:
         return self.check(value, self.option)
 
+    def text(self, settings: Settings) -> str:
+        value = getattr(settings, self.name)
+        return "" if value is None else str(value).removesuffix(".0")
+
     def parse(self, text: str) -> Any:
         return self.checked(typed_value(text))
 
@@ -80,8 +84,9 @@ class Field(NamedTuple):
 def _step_size(value: object, what: str) -> object:
     if value == "mean":
         return value
-    if isinstance(value, int | float) and 0 < value <= 1:
-        return _fraction(value, what)
+    with suppress(InputError):
+        if alpha := _fraction(value, what):
+            return alpha
     raise InputError(f"{what} must be above 0 and at most 1, or 'mean', not {value!r}")
 
 
@@ -103,7 +108,6 @@ def _optional_fraction(value: object, what: str) -> float | None:
 
 
 _fraction = partial(number, low=0, high=1)
-_amount = partial(number, low=-MAX_MAGNITUDE, high=MAX_MAGNITUDE)
 
 FIELDS = {
     field.name: field
@@ -121,7 +125,7 @@ FIELDS = {
         Field(
             "policy", "policy", "to predict: random or optimal", _one_of("random", "optimal"), True
         ),
-        Field("initial_value", "initial value", "what every value starts at", _amount, True),
+        Field("initial_value", "initial value", "what every value starts at", amount, True),
         Field("seed", "seed", "of the random numbers", _whole(0, MAX_COUNT), True),
     )
 }

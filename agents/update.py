@@ -35,7 +35,10 @@ class Update(NamedTuple):
 
 
 def bootstrap(step: Transition, gamma: float, ahead: float, a_next: int) -> Target:
-    """r + γ × a value at s′; just r if s′ is terminal. A step limit does not make it so."""
+    """r + γ × a value at s′; just r if s′ is terminal. A step limit does not make it so.
+
+    After a terminal step s′ and a′ may be NONE, so `ahead` is then some stray entry, and unused.
+    """
     if step.terminated:
         return Target(step.r, gamma, 0.0, NONE, NONE)
     return Target(step.r, gamma, ahead, step.s_next, a_next)

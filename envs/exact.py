@@ -57,6 +57,12 @@ def expectation(policy: Floats, q: Floats) -> Floats:
     return v
 
 
+def best_state_values(q: Floats, epsilon: float) -> Floats:
+    """V under the policy that is ε-greedy on `q`."""
+    v: Floats = (1 - epsilon) * q.max(axis=1) + epsilon * q.mean(axis=1)
+    return v
+
+
 def visited(world: World, policy: Floats) -> Bools:
     return world.reached(policy.ravel()[world.pair_of_row] > 0)
 
@@ -105,7 +111,7 @@ def best_values(world: World, gamma: float, epsilon: float = 0.0) -> Values:
     discount = min(gamma, NEARLY_ONE)
     q = np.zeros((world.n_states, world.n_actions))
     for _ in range(WARM_UP_SWEEPS):
-        previous, q = q, backup(world, expectation(soften(first_best(q), epsilon), q), discount)
+        previous, q = q, backup(world, best_state_values(q, epsilon), discount)
         if np.abs(q - previous)[world.reachable].max() < 1e-12:
             break
     greedy = first_best(q)

@@ -8,9 +8,9 @@ from typing import Any
 from envs.grid import Grid
 from envs.inputs import (
     MAX_EPISODE_STEPS,
-    MAX_MAGNITUDE,
     MAX_STATES,
     InputError,
+    amount,
     number,
     refuse_above,
     whole_number,
@@ -67,7 +67,7 @@ def grid_world(definition: Mapping[str, Any]) -> World:
     )
     grid = Grid(
         layout,
-        step_reward=_amount(keys.get("step_reward", -1), "step_reward"),
+        step_reward=amount(keys.get("step_reward", -1), "step_reward"),
         slip=number(keys.get("slip", 0), "slip", 0, 1),
         gusts=_flag(keys.get("gusts", False), "gusts"),
     )
@@ -115,7 +115,7 @@ def _tile_kinds(tables: object) -> dict[str, Tile]:
             raise InputError(f"a tile's name is one visible character other than #, not {symbol!r}")
         keys = _known_keys(table, ("reward", "ends"), place)
         tile = kinds.get(symbol, Tile(symbol))
-        reward = _amount(keys["reward"], f"reward{place}") if "reward" in keys else tile.reward
+        reward = amount(keys["reward"], f"reward{place}") if "reward" in keys else tile.reward
         kinds[symbol] = Tile(symbol, reward, _flag(keys.get("ends", tile.ends), f"ends{place}"))
     if kinds[START].ends:
         raise InputError("the start cannot end the episode: remove ends in [tiles.S]")
@@ -154,12 +154,8 @@ def _defaults(keys: Mapping[str, Any]) -> dict[str, float]:
     if "max_steps" in keys:
         defaults["max_steps"] = whole_number(keys["max_steps"], "max_steps", 1, MAX_EPISODE_STEPS)
     if "initial_value" in keys:
-        defaults["initial_value"] = _amount(keys["initial_value"], "initial_value")
+        defaults["initial_value"] = amount(keys["initial_value"], "initial_value")
     return defaults
-
-
-def _amount(value: object, what: str) -> float:
-    return number(value, what, -MAX_MAGNITUDE, MAX_MAGNITUDE)
 
 
 def _flag(value: object, what: str) -> bool:

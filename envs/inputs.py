@@ -1,9 +1,13 @@
 """What all input shares: the limits, the error, and the checks on numbers."""
 
+from numbers import Real
+from typing import Any
+
 MAX_STATES = 2_500
 MAX_ACTIONS = 64
 MAX_OUTCOMES = 1_000_000
 MAX_EPISODE_STEPS = 1_000_000
+MAX_COUNT = 10**15  # Of steps, episodes and seeds: far beyond use, and exact in JSON.
 MAX_FILE_BYTES = 10_000_000
 MAX_MAGNITUDE = 1e12  # Of a reward or an initial value, so that no sum of them overflows.
 
@@ -19,15 +23,24 @@ def refuse_above(limit: int, count: int, things: str) -> None:
 
 def number(value: object, what: str, low: float, high: float) -> float:
     """A parsed value as a number in range. NaN fails the comparison, so it is refused too."""
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+    real: Any = value  # NumPy's scalars count too, though the type checker knows no `Real`.
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= real <= high:
         raise InputError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}")
-    return float(value)
+    return float(real)
 
 
 def whole_number(value: object, what: str, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or not low <= value <= high:
-        raise InputError(f"{what} must be a whole number from {low:,} to {high:,}, not {value!r}")
+        bounds = f"from {low:,} to {high:,}"
+        if high == MAX_COUNT and not (isinstance(value, int) and value > high):
+            bounds = f"of {low:,} or more"
+        raise InputError(f"{what} must be a whole number {bounds}, not {value!r}")
     return value
+
+
+def amount(value: object, what: str) -> float:
+    """A reward, or a value."""
+    return number(value, what, -MAX_MAGNITUDE, MAX_MAGNITUDE)
 
 
 def typed_value(text: str) -> int | float | str:

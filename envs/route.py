@@ -15,6 +15,12 @@ class Route(NamedTuple):
     def label(self) -> str:
         return "loop" if self.loops else str(len(self.moves))
 
+    @property
+    def in_words(self) -> str:
+        return (
+            "a loop" if self.loops else "1 step" if len(self.moves) == 1 else f"{self.label} steps"
+        )
+
 
 def greedy_route(world: World, q: Floats) -> Route:
     """Follow the lowest-numbered best action from the first start, each move going as meant."""

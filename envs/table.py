@@ -6,9 +6,9 @@ from typing import Any
 from envs.inputs import (
     MAX_ACTIONS,
     MAX_EPISODE_STEPS,
-    MAX_MAGNITUDE,
     MAX_STATES,
     InputError,
+    amount,
     number,
     refuse_above,
     whole_number,
@@ -36,7 +36,7 @@ def table_world(definition: Mapping[str, Any]) -> World:
             Outcome(
                 number(chance, "a probability", 0, 1),
                 state(s_next),
-                number(reward, "a reward", -MAX_MAGNITUDE, MAX_MAGNITUDE),
+                amount(reward, "a reward"),
                 bool(ends),
                 events=0,
                 landing=s_next,

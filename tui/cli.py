@@ -42,7 +42,9 @@ def run(arguments: list[str]) -> int:
     parser.add_argument("--version", action="version", version=f"tdlab {__version__}")
     command.add_options(parser)
     try:
-        return int(command.run(parser.parse_args(arguments[bool(name) :])) or 0)
+        if not name and (late := COMMANDS.keys() & arguments):
+            raise InputError(f"the command comes first: tdlab {late.pop()} …")
+        return int(command.run(parser.parse_args(arguments[1:] if name else arguments)) or 0)
     except InputError as error:
         print(f"tdlab: {printable(str(error))}", file=sys.stderr)
         return 2

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from envs.inputs import MAX_MAGNITUDE, InputError, number
+from envs.inputs import InputError, amount
 
 SEPARATORS = (",", ";", "\t")
 TRUE = {"true", "t", "yes", "y", "1", "1.0", "x", "wahr", "vrai", "verdadero"}
@@ -80,7 +80,7 @@ class RewardReader:
             text = text.replace(grouped[1], "")
         if not _DECIMAL.fullmatch(text):
             raise InputError(f"the reward {cell!r} is not a finite number")
-        return number(float(text.replace(",", ".")), "the reward", -MAX_MAGNITUDE, MAX_MAGNITUDE)
+        return amount(float(text.replace(",", ".")), "the reward")
 
 
 def read_flag(cell: str, column: str) -> bool:

@@ -67,7 +67,7 @@ def _meanings(cells: list[str]) -> tuple[dict[str, int], list[str]]:
     for place, cell in enumerate(cells):
         column = _COLUMNS.get(_spelling(cell))
         if column is None:
-            ignored += [cell] * bool(cell)
+            ignored += [cell] if cell else []
         elif places.setdefault(column, place) != place:
             raise InputError(
                 f"the columns {cells[places[column]]!r} and {cell!r} both mean {column}"

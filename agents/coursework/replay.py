@@ -78,7 +78,7 @@ class Replay(Stepper):
     def __init__(self, experience: Experience, algorithm: Algorithm, settings: Settings) -> None:
         super().__init__(algorithm, experience.names)
         require_learnable(experience, algorithm)
-        self.experience, self._settings = experience, settings
+        self.experience, self.settings = experience, settings
         self._learner = learner_for(experience, algorithm, settings)
         self.steps: list[Step] = []
         updates = 0
@@ -91,10 +91,6 @@ class Replay(Stepper):
     @property
     def learner(self) -> Learner:
         return self._learner
-
-    @property
-    def settings(self) -> Settings:
-        return self._settings
 
     @property
     def number(self) -> int:

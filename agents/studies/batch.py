@@ -3,7 +3,7 @@ import numpy as np
 from agents.studies.study import Findings, Scope, Study, arm
 from agents.training.batch import Batch
 from agents.training.experiment import Bench
-from agents.training.figure import Figure, Trace
+from agents.training.figure import Figure, Plot
 from agents.training.loop import MEASURES, rms_error
 from agents.training.moments import NO_RUNS, Moments
 from agents.training.results import Arm
@@ -44,7 +44,7 @@ def _errors(
 
 
 def conduct(bench: Bench, scope: Scope) -> Findings:
-    world, traces = load_world("random-walk"), []
+    world, plots = load_world("random-walk"), []
     seeds, total = range(scope.seed, scope.seed + scope.runs), len(AGENTS) * scope.runs
     for index, agent in enumerate(AGENTS):
         each, moments = arm(world, agent, scope, visits="every"), NO_RUNS
@@ -54,10 +54,10 @@ def conduct(bench: Bench, scope: Scope) -> Findings:
                 Moments.of(_errors(world, each, some, bench, done, len(some) / total))
             )
         x = np.arange(1.0, EPISODES + 1)
-        traces.append(Trace(each.algorithm.title, each.algorithm, x, moments.mean, moments.stderr))
-    td, mc = traces
+        plots.append(Plot(each.algorithm.title, each.algorithm, x, moments.mean, moments.stderr))
+    td, mc = plots
     return Findings(
-        [Figure("RMS error under batch updating", "episode", traces)],
+        [Figure("RMS error under batch updating", "episode", plots)],
         [
             f"On the same {EPISODES} episodes, batch TD ends with an error of {td.y[-1]:.3f} and "
             f"batch Monte Carlo with {mc.y[-1]:.3f}. TD is ahead at {(td.y < mc.y - 1e-4).sum()} "

@@ -7,7 +7,7 @@ from agents.settings import Settings
 from agents.studies.study import Findings, Scope, Study
 from agents.td0 import TD0
 from agents.training.experiment import Bench
-from agents.training.figure import Figure, Trace
+from agents.training.figure import Figure, Plot
 
 EPISODES = ["A,0,B,0", *["B,1"] * 6, "B,0"]
 
@@ -20,12 +20,12 @@ def conduct(bench: Bench, scope: Scope) -> Findings:
     ]
     of_a = np.array(by_count)[:, :, 0]
     td, mc, model = by_count[-1]
-    traces = [
-        Trace("batch TD", TD0, counts, of_a[:, 0], 0 * counts),
-        Trace("batch Monte Carlo", MC_PREDICTION, counts, of_a[:, 1], 0 * counts),
+    plots = [
+        Plot("batch TD", TD0, counts, of_a[:, 0], 0 * counts),
+        Plot("batch Monte Carlo", MC_PREDICTION, counts, of_a[:, 1], 0 * counts),
     ]
     return Findings(
-        [Figure("V(A), as the episodes come in", "episode", traces)],
+        [Figure("V(A), as the episodes come in", "episode", plots)],
         [
             "The episodes are A,0,B,0 once, B,1 six times and B,0 once. "
             f"Both methods give V(B) = {td[1]:.2f}.",

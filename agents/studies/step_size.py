@@ -18,18 +18,17 @@ def conduct(bench: Bench, scope: Scope) -> Findings:
     ]
     long_runs, long_episodes = (10, 100_000) if scope.full else (2, 20_000)
     figures, sentences, numbers = [], [], {}
-    for name, runs, episodes, bench.stage in (
+    for name, runs, episodes, stage in (
         ("interim", scope.runs, EARLY_EPISODES, (0.0, 0.8)),
         ("asymptotic", long_runs, long_episodes, (0.8, 1.0)),
     ):
+        bench.stage = stage
         results = Experiment(world, arms, runs, episodes, curves=False).run(bench)
         figure = sweep_figure(results, RETURN, "alpha")
         title = f"Return, first {episodes:,} episodes"
         figures.append(figure._replace(title=title, bounds=(-160, 0)))
-        numbers[name] = {trace.algorithm.name: trace.y for trace in figure.traces}
-        ranges = (
-            f"{trace.label} from {trace.y[0]:.0f} to {trace.y[-1]:.0f}" for trace in figure.traces
-        )
+        numbers[name] = {plot.algorithm.name: plot.y for plot in figure.plots}
+        ranges = (f"{plot.label} from {plot.y[0]:.0f} to {plot.y[-1]:.0f}" for plot in figure.plots)
         sentences.append(
             f"Over {episodes:,} episodes ({runs:,} runs), raising α from 0.1 to 1 takes "
             f"{', '.join(ranges)}."

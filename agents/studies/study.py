@@ -40,5 +40,4 @@ def arm(world: World, agent: str, scope: Scope, **chosen: Any) -> Arm:
 
 def usual_route(result: Result) -> str:
     label, count = result.routes.most_common(1)[0]
-    route = "a loop" if label == "loop" else f"{label} steps"
-    return f"{route} in {count / result.runs:.0%} of runs"
+    return f"{result.examples[label].route.in_words} in {count / result.runs:.0%} of runs"

@@ -1,6 +1,6 @@
 from agents.studies.study import Findings, Scope, Study, arm, usual_route
 from agents.training.experiment import Bench, Experiment
-from agents.training.figure import Figure, Trace, curves_figure
+from agents.training.figure import Figure, Plot, curves_figure
 from agents.training.loop import STEPS
 from envs.catalog import load_world
 from envs.exact import best_values
@@ -11,8 +11,8 @@ def conduct(bench: Bench, scope: Scope) -> Findings:
     sarsa = arm(world, "sarsa", scope, max_steps=100_000)
     (result,) = Experiment(world, [sarsa], scope.runs, episodes=170).run(bench)
     lengths = curves_figure([result], STEPS, smoothed=False, log=True)
-    episodes, elapsed = lengths.traces[0].x, lengths.traces[0].y.cumsum()
-    progress = Trace("SARSA", sarsa.algorithm, elapsed, episodes, 0 * episodes)
+    episodes, elapsed = lengths.plots[0].x, lengths.plots[0].y.cumsum()
+    progress = Plot("SARSA", sarsa.algorithm, elapsed, episodes, 0 * episodes)
     optimal, exploring = (-best_values(world, 1.0, epsilon).start for epsilon in (0.0, 0.1))
     first, late = result.raw.mean[0, STEPS], result.late.mean[STEPS]
     return Findings(

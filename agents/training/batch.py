@@ -33,8 +33,9 @@ class Batch:
             if update.kind != SKIPPED:
                 reward, discount, _, ahead, _ = update.parts
                 if ahead == NONE:  # The target holds no estimate, so all of it is fixed.
-                    reward, discount, ahead = update.target, 0.0, NONE - offset
-                pool = self._pools.setdefault((update.s + offset, ahead + offset), [0, 0, discount])
+                    reward, discount = update.target, 0.0
+                key = update.s + offset, NONE if ahead == NONE else ahead + offset
+                pool = self._pools.setdefault(key, [0, 0, discount])
                 pool[0] += 1
                 pool[1] += reward
 

@@ -56,10 +56,8 @@ class Checkpoints:
 
     def forget_after(self, step: int) -> None:
         self._keep(self.regular[: step // self.spacing + 1])
-        for anchor in list(self._anchors):
-            self._anchors.popleft()
-            if anchor.position.step <= step:
-                self._anchors.append(anchor)
+        earlier = (anchor for anchor in self._anchors if anchor.position.step <= step)
+        self._anchors = deque(earlier, self._anchors.maxlen)
 
     def _keep(self, snapshots: list[Snapshot]) -> None:
         self.regular = snapshots

@@ -23,7 +23,7 @@ from envs.world import World
 # The loop allocates nothing, and without reference counting (`_nrt`) it runs twice as fast.
 # It divides by nothing that can be zero, so NumPy's error model only spares it the checks.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-# In steps. Importing Numba costs a second or two and over 100 MB; another loop, far less.
+# In updates. Importing Numba costs a second or two and over 100 MB; another loop, far less.
 WORTH_IMPORTING, WORTH_COMPILING = 1_000_000, 20_000
 
 _loops: dict[tuple[Algorithm, int], Loop] = {}
@@ -45,10 +45,10 @@ def compiled_loop(algorithm: Algorithm, world: World) -> Loop | None:
     return _loops.get(key)
 
 
-def loop_if_ready(algorithm: Algorithm, world: World, steps_ahead: float) -> Loop | None:
+def loop_if_ready(algorithm: Algorithm, world: World, work_ahead: float) -> Loop | None:
     """The compiled loop, without waiting. If the work ahead would repay it, compiling starts."""
     key = (algorithm, world.n_actions)
-    if steps_ahead > (WORTH_COMPILING if _loops else WORTH_IMPORTING) and key not in _asked_for:
+    if work_ahead > (WORTH_COMPILING if _loops else WORTH_IMPORTING) and key not in _asked_for:
         _asked_for.add(key)
         Thread(target=compiled_loop, args=[algorithm, world], daemon=True).start()
     return _loops.get(key)

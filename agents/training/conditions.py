@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 from agents.policy import EXPLORED, best_action
 from agents.training.run import Run
 from agents.update import SKIPPED
-from envs.route import Route, greedy_route
+from envs.route import greedy_route
 from envs.world import FELL
 
 Condition = Callable[[], str | None]
@@ -71,14 +71,10 @@ def a_new_route(run: Run) -> Condition:
         if run.q[states].argmax(axis=1).tolist() == actions:
             return None
         now = greedy_route(run.world, run.q)
-        return f"the greedy route changed: it was {_in_words(before)}, and is {_in_words(now)}"
+        return f"the greedy route changed: it was {before.in_words}, and is {now.in_words}"
 
     return check
 
 
 def _just_moved(run: Run) -> bool:
     return not (run.in_pass and run.shown)
-
-
-def _in_words(route: Route) -> str:
-    return "a loop" if route.loops else f"{len(route.moves)} steps"

@@ -26,7 +26,7 @@ MAX_CURVE_POINTS = 3_000_000  # Episodes × curves. At about 130 bytes each, tha
 MAX_RUNS = 10_000_000
 BLOCK_EPISODES = 25_000
 # Steps between two looks at whether to stop.
-COMPILED_BURST, INTERPRETED_BURST = 200_000, 200
+COMPILED_BURST, INTERPRETED_BURST = 200_000, 1_000
 
 
 class Stopped(Exception):
@@ -106,7 +106,8 @@ class Experiment:
         self, arm: Arm, loop: Loop | None, seeds: range, bench: Bench
     ) -> tuple[Result, Result]:
         tallies = np.empty((len(seeds), self.episodes, len(MEASURES)))
-        burst = (COMPILED_BURST if loop else INTERPRETED_BURST) // (1 + arm.settings.planning // 10)
+        burst = COMPILED_BURST if loop else INTERPRETED_BURST
+        burst //= arm.algorithm.work_per_step(arm.settings.parameters)
         # One trainer serves them all: Numba is slow to take in a Generator that it has not met.
         trainer = Trainer(self.world, arm.algorithm, arm.settings)
         trainer.loop, blank = loop or trainer.loop, trainer.snapshot()

@@ -13,7 +13,7 @@ from agents.training.results import Result, late_episodes, smoothing_window
 from envs.arrays import Floats
 
 
-class Trace(NamedTuple):
+class Plot(NamedTuple):
     label: str
     algorithm: Algorithm
     x: Floats
@@ -24,7 +24,7 @@ class Trace(NamedTuple):
 class Figure(NamedTuple):
     title: str
     x_name: str
-    traces: Sequence[Trace]
+    plots: Sequence[Plot]
     log: bool = False
     bounds: tuple[float, float] = (-inf, inf)  # What lies beyond runs off the chart.
 
@@ -50,30 +50,30 @@ def curves_figure(
     log: bool = False,
     labels: Sequence[str] | None = None,
 ) -> Figure:
-    traces, window = [], 1
+    plots, window = [], 1
     for result, label in zip(results, labels or labels_of(results), strict=True):
         if result.runs:
             moments = result.smoothed if smoothed else result.raw
             x = np.arange(1.0, len(moments.mean) + 1)
             y, stderr = moments.mean[:, measure], moments.stderr[:, measure]
-            traces.append(Trace(label, result.arm.algorithm, x, y, stderr))
+            plots.append(Plot(label, result.arm.algorithm, x, y, stderr))
             window = smoothing_window(len(x)) if smoothed else 1
-    title = f"{TITLES[measure]} per episode" + f", mean of {window:,}" * (window > 1)
-    return Figure(title, "episode", traces, log)
+    title = f"{TITLES[measure]} per episode" + (f", mean of {window:,}" if window > 1 else "")
+    return Figure(title, "episode", plots, log)
 
 
 def zoomed(figure: Figure) -> Figure:
     """On a linear scale, let the first episodes run off the chart, so that the rest can be read."""
-    if figure.log or not figure.traces:
+    if figure.log or not figure.plots:
         return figure
-    late = np.concatenate([trace.y[-late_episodes(len(trace.y)) :] for trace in figure.traces])
+    late = np.concatenate([plot.y[-late_episodes(len(plot.y)) :] for plot in figure.plots])
     margin = np.abs(late).max()
     return figure._replace(bounds=(late.min() - margin, late.max() + margin)) if margin else figure
 
 
 def sweep_figure(results: Sequence[Result], measure: int, setting: str) -> Figure:
     """The mean over all episodes, against a setting that has been swept."""
-    traces = []
+    plots = []
     for algorithm in dict.fromkeys(result.arm.algorithm for result in results):
         points = sorted(
             (
@@ -86,7 +86,5 @@ def sweep_figure(results: Sequence[Result], measure: int, setting: str) -> Figur
         )
         if points:
             x, y, stderr = np.array(points).T
-            traces.append(Trace(algorithm.title, algorithm, x, y, stderr))
-    return Figure(
-        f"{TITLES[measure]} per episode, over all episodes", FIELDS[setting].label, traces
-    )
+            plots.append(Plot(algorithm.title, algorithm, x, y, stderr))
+    return Figure(f"{TITLES[measure]} per episode, over all episodes", FIELDS[setting].label, plots)

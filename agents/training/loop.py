@@ -78,7 +78,7 @@ def advance(
         truncated = not terminated and t + 1 >= task.max_steps
         task.visits[s, a] += 1
         episode_return += r
-        falls += dynamics.events[row] & FELL
+        falls += 1 if dynamics.events[row] & FELL else 0
 
         a_next, how_next = NONE, GREEDY
         if driven_action != NONE and not (terminated or truncated):

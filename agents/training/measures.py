@@ -10,7 +10,7 @@ TITLES = {RETURN: "Return", STEPS: "Steps", FALLS: "Falls", ERROR: "RMS error"}
 def measures_of(world: World, algorithm: Algorithm) -> list[int]:
     """The one that shows learning best comes first."""
     earnings = [STEPS, RETURN] if world.always_pays_the_same else [RETURN, STEPS]
-    return [ERROR] * algorithm.predicts + earnings + [FALLS] * world.has_falls
+    return ([ERROR] if algorithm.predicts else []) + earnings + ([FALLS] if world.has_falls else [])
 
 
 def main_measure(world: World, algorithm: Algorithm) -> int:

@@ -1,11 +1,7 @@
-"""The exact answer that an agent is heading for, and how well its table would do as it stands."""
+"""The exact answer that an agent is heading for."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
-
-from agents.policy import probabilities
 from agents.training.run import Run
 from envs import exact
 from envs.arrays import Floats
@@ -45,56 +41,4 @@ class Objective:
     def state_values(self, q: Floats) -> Floats:
         if self.policy:
             return exact.expectation(exact.named_policy(self.world, self.policy, self.gamma), q)
-        return exact.expectation(exact.soften(exact.first_best(q), self.epsilon), q)
-
-
-class Sweeps:
-    """Bellman sweeps toward an objective, from all zeros. Each backs up every entry at once."""
-
-    q: Floats
-
-    def __init__(self, objective: Objective) -> None:
-        self.objective = objective
-        self._start()
-
-    @property
-    def change(self) -> float:
-        """The largest change that the last sweep made."""
-        return float(np.abs(self.q - self.previous)[self.objective.world.reachable].max())
-
-    @property
-    def settled(self) -> bool:
-        return self.count > 0 and self.change < 1e-9
-
-    def forward(self) -> None:
-        if not self.settled:
-            goal = self.objective
-            self.previous, self.previous_v = self.q, goal.state_values(self.q)
-            self.q = exact.backup(goal.world, self.previous_v, goal.gamma)
-            self.count += 1
-
-    def back(self) -> None:
-        count = self.count - 1
-        self._start()
-        for _ in range(count):
-            self.forward()
-
-    def _start(self) -> None:
-        world = self.objective.world
-        self.count = 0
-        self.q = np.zeros((world.n_states, world.n_actions))
-        self.previous = self.q
-        self.previous_v = np.zeros(world.n_states)
-
-
-class Prospects(NamedTuple):
-    greedy: exact.Values
-    exploring: exact.Values
-
-
-def prospects(world: World, q: Floats, gamma: float, epsilon: float) -> Prospects:
-    """The exact values of acting on a table greedily, and ε-greedily."""
-    return Prospects(
-        exact.evaluate(world, exact.first_best(q), gamma),
-        exact.evaluate(world, probabilities(q, epsilon), gamma),
-    )
+        return exact.best_state_values(q, self.epsilon)

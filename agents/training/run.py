@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.algorithm import Algorithm
 from agents.learner import NONE, Learner
-from agents.settings import MAX_COUNT, Settings, require_an_end
+from agents.settings import Settings, require_an_end
 from agents.training.checkpoints import Checkpoints
 from agents.training.compiled import loop_if_ready
 from agents.training.curve import Curve
@@ -16,11 +16,13 @@ from agents.training.script import Script
 from agents.training.stepper import RECENT, Stepper
 from agents.training.trainer import Snapshot, Step, Trainer
 from envs.arrays import Floats
+from envs.inputs import MAX_COUNT
 from envs.world import World
 
 NEVER = MAX_COUNT
 STRIDE_SECONDS = 0.002  # How long one stride of a journey should hold up its caller.
-MOST_RECORDED = 100  # In one stride, since recording is several times slower.
+MOST_RECORDED = 20  # In one stride.
+FIRST_STRIDE = 16  # In steps. It grows or shrinks to fit the time.
 
 
 class Run(Stepper):
@@ -31,7 +33,8 @@ class Run(Stepper):
         self.checkpoints = Checkpoints(self.trainer)
         self.curve = Curve()
         self._tally = np.zeros((4096, len(MEASURES)))
-        self._stride = 64
+        self._stride = FIRST_STRIDE
+        self.furthest = 0  # The last step of this history that has been reached.
 
     @classmethod
     def fresh(cls, world: World, algorithm: Algorithm, settings: Settings) -> "Run":
@@ -61,8 +64,7 @@ class Run(Stepper):
     @property
     def has_history(self) -> bool:
         """Whether there is more here than a few presses of a key would bring back."""
-        driven_or_changed = not self.script.is_plain
-        return self.position.episode > 0 or len(self.checkpoints.regular) > 1 or driven_or_changed
+        return self.position.episode > 0 or self.furthest > 100 or not self.script.is_plain
 
     def step(self) -> Step:
         step = self.trainer.step(self._tally, self._prepare())
@@ -84,24 +86,28 @@ class Run(Stepper):
             self.restore(start)
         self.pending = 0
         while self.position.step < step and self.position.episode < episode:
-            loop = loop_if_ready(self.algorithm, self.world, self._steps_ahead(step, episode))
-            self.trainer.loop = loop or self.trainer.loop
-            self.stride(step, episode)
+            self.stride(step, episode, self._work_ahead(step, episode))
             yield
 
-    def stride(self, last_step: int = NEVER, last_episode: int = NEVER) -> None:
-        """Go forward for a few milliseconds at most, recording only the final steps."""
-        started, first = perf_counter(), self.position.step
-        self.checkpoints.anchor(self.trainer)
-        last_step = min(last_step, first + self._stride)
+    def stride(self, last_step: int, last_episode: int = NEVER, work_ahead: float = 0) -> None:
+        """Go forward for a few milliseconds at most.
+
+        Recording is slow, and never compiled. So a stride records only its final step, for the
+        screen to show, until it nears the end of the journey.
+        """
+        trainer, first = self.trainer, self.position.step
+        trainer.loop = loop_if_ready(self.algorithm, self.world, work_ahead) or trainer.loop
+        self.checkpoints.anchor(trainer)
+        started = perf_counter()
         # Where an episode will end is not known in advance, so the last one is recorded whole.
-        self._skip(last_step - RECENT, last_episode - 1)
-        last_step = min(last_step, self.position.step + MOST_RECORDED)
-        while self.position.step < last_step and self.position.episode < last_episode:
-            self.step()
+        self._skip(min(first + self._stride, last_step - RECENT), last_episode - 1)
+        recorded = MOST_RECORDED
         if self.position.step == first + self._stride:
             in_time = self._stride * STRIDE_SECONDS / max(perf_counter() - started, 1e-6)
-            self._stride = max(1, min(int(in_time), 2 * self._stride))
+            self._stride, recorded = max(1, min(int(in_time), 2 * self._stride)), 1
+        last_step = min(last_step, self.position.step + recorded)
+        while self.position.step < last_step and self.position.episode < last_episode:
+            self.step()
 
     def restore(self, snapshot: Snapshot) -> None:
         self.trainer.restore(snapshot, self.script.settings_at(snapshot.position.step))
@@ -116,32 +122,36 @@ class Run(Stepper):
         now = self.position.step
         last_action = now - 1 if self.position.a == NONE else now
         self.script = self.script.until(now, last_action).with_settings(now, settings)
-        self.checkpoints.forget_after(now)
+        self._drop_after(now)
         self.trainer.configure(settings)
+        self._stride = FIRST_STRIDE  # Steps may have become far dearer.
 
     def drive(self, action: int) -> None:
         """Take one step with the user's action. What had lain ahead is dropped."""
         now = self.position.step
         if self.script.actions.get(now) != action:
             self.script = self.script.until(now, now).with_action(now, action)
-            self.checkpoints.forget_after(now)
+            self._drop_after(now)
             if self.position.a != NONE:
                 # The last step chose this action as its a′, and may have learned from it.
                 # Take that step again, so that the action backed up is the action taken.
-                self.checkpoints.forget_after(now - 1)
+                self._drop_after(now - 1)
                 self.seek(now - 1)
                 self.step()
         self.step()
         self.show(0)
 
-    def _steps_ahead(self, step: int, episode: int) -> float:
-        """A guess at the length of a journey, in steps that make one update each."""
+    def _drop_after(self, step: int) -> None:
+        self.checkpoints.forget_after(step)
+        self.furthest = step
+
+    def _work_ahead(self, step: int, episode: int) -> float:
+        """A guess at the length of a journey, in updates."""
         now = self.position
         # The first episodes are the longest, so they are no guide until there have been some.
         episode_length = now.step / max(now.episode, 100)
         steps = step - now.step if episode == NEVER else (episode - now.episode) * episode_length
-        plans = "planning" in self.algorithm.extra_settings
-        return steps * (1 + plans * self.settings.planning)
+        return steps * self.algorithm.work_per_step(self.settings.parameters)
 
     def _skip(self, last_step: int, last_episode: int) -> None:
         """Go forward without recording."""
@@ -171,3 +181,4 @@ class Run(Stepper):
         if settings := self.script.settings.get(trainer.position.step):
             trainer.configure(settings)
         self.checkpoints.keep_if_due(trainer)
+        self.furthest = max(self.furthest, trainer.position.step)

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from agents.registry import algorithm_named
-from agents.settings import MAX_COUNT, Settings, require_an_end
+from agents.settings import Settings, require_an_end
 from agents.training.lab import Lab
 from agents.training.run import Run
 from agents.training.script import Script
 from envs.catalog import rebuild_world
 from envs.files import read_text, write_atomically
-from envs.inputs import MAX_FILE_BYTES, InputError, refuse_above, whole_number
+from envs.inputs import MAX_COUNT, MAX_FILE_BYTES, InputError, refuse_above, whole_number
 from envs.world import World
 
 KIND = "tdlab run"

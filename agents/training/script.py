@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Mapping
 
-from agents.settings import MAX_COUNT, Settings
+from agents.settings import Settings
+from envs.inputs import MAX_COUNT
 
 
 class Script:

@@ -7,7 +7,6 @@ import numpy as np
 
 from agents.algorithm import Algorithm
 from agents.learner import NONE, Learner
-from agents.settings import Settings
 from agents.training.trainer import Step
 from agents.update import Update, undone
 from envs.arrays import Floats
@@ -32,10 +31,6 @@ class Stepper(ABC):
     @property
     @abstractmethod
     def learner(self) -> Learner: ...
-
-    @property
-    @abstractmethod
-    def settings(self) -> Settings: ...
 
     @abstractmethod
     def step(self) -> Step:
@@ -98,6 +93,9 @@ class Stepper(ABC):
         for update in reversed(updates[count:shown]):
             self._q_so_far[update.s, update.a] = update.old
         self.pending = max(len(updates) - count, 0)
+
+    def finish_pass(self) -> None:
+        self.show(self.shown + self.pending)
 
     def q_before_last_step(self) -> Floats:
         return undone(self.learner.q, self.last.updates if self.last else [])

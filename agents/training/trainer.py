@@ -78,9 +78,9 @@ class Trainer:
     def configure(self, settings: Settings) -> None:
         self.settings, self._params = settings, settings.parameters
         if settings.max_steps > len(self.learner.episode.states):
-            so_far = self._episode_so_far()
+            shorter = self.learner.episode
             self.learner = self.learner._replace(episode=new_episode(settings.max_steps))
-            self._load_episode(so_far)
+            self._load_episode(shorter)
         guide, schedule, scoring = self.learner.q, settings.schedule, UNSCORED
         if self.algorithm.predicts:
             # A named policy is even among its actions, so to be greedy on it is to follow it.

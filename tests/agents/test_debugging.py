@@ -4,8 +4,10 @@ import pytest
 
 from agents.policy import EXPLORED
 from agents.training import conditions
-from agents.training.objective import Objective, Sweeps, prospects
+from agents.training.objective import Objective
+from agents.training.prospects import prospects
 from agents.training.provenance import LATEST, Provenance
+from agents.training.sweeps import Sweeps
 from agents.update import SKIPPED
 from envs.route import greedy_route
 from tests.helpers import CLIFF_START, UP, finish, new_run, world_named

@@ -11,7 +11,7 @@ from envs import exact
 from envs.catalog import BUILT_IN
 from tests.helpers import new_run, world_named
 
-SEEDS, EPISODES = 20, 2000
+SEEDS, EPISODES = 20, 5000
 
 
 def suits(agent, world):

@@ -54,7 +54,7 @@ def test_plots(tdlab, suffix, start):
         ("compare --alpha 0.1,,2", "alpha"),
         ("compare --plot x.gif", ".png"),
         ("compare --csv no/x.csv", "cannot write"),
-        ("compare --measure error", "td0"),
+        ("compare --measure error", "prediction"),
         ("study moon", "cliff"),
         ("check homework.py --as mc", "FILE:NAME"),
     ],
@@ -78,7 +78,7 @@ def test_the_decay_study_points_to_a_run_that_loops(tdlab_json):
 async def test_the_compare_screen_follows_its_keys():
     async with started() as app:
         await app.press("c")
-        assert "100 runs of 500 episodes" in app.text and "route 13 100%" in app.text
+        assert "100 runs of 500 episodes" in app.text and "13 steps 100%" in app.text
         await app.press("minus minus left_square_bracket left tab tab down")
         assert "10 runs of 200 episodes" in app.text
         assert re.search(r"α 0.05 .*ε 0.05.*α 0.3 .*ε 0.05.*α 0.5 .*ε 0.05", app.text)

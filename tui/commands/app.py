@@ -1,10 +1,12 @@
 """A terminal debugger for temporal-difference learning. With no command, it opens the app."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from tempfile import mkdtemp
 
 from agents.training.lab import Lab
-from agents.training.saved import SavedLab
+from agents.training.saved import SavedLab, save
 from envs.inputs import InputError
 from tui.commands import options as shared
 from tui.commands.output import progress
@@ -26,7 +28,12 @@ def run(options: Namespace) -> int:
     from tui.app import launch
     from tui.screens.stepper import StepperScreen
 
-    return launch(StepperScreen(desk), options.light)
+    status = launch(StepperScreen(desk), options.light)
+    if status and desk.has_unsaved_learning:  # The app has crashed, but the runs are sound.
+        rescued = Path(mkdtemp(prefix="tdlab-"), "rescued.tdlab")
+        save(desk.lab, rescued)
+        print(f"tdlab: your runs were saved in {rescued}", file=sys.stderr)
+    return status
 
 
 def _saved_lab(options: Namespace) -> Lab:

@@ -102,7 +102,7 @@ def _in_full(target: str, verdict: Verdict) -> Iterator[Line]:
     yield line(
         f"{target}: ",
         Span(verdict.verdict, STYLES[verdict.verdict]),
-        f", {summary}" * bool(summary),
+        (f", {summary}" if summary else ""),
     )
     if verdict.case:
         yield from [[], *_case(verdict.case), []]
@@ -116,8 +116,8 @@ def _case(case: Case) -> Iterator[Line]:
     algorithm, params = case.reading.algorithm, case.reading.params
     alpha = "mean" if params.alpha == MEAN else worked(params.alpha)
     settings = f"α = {alpha}, γ = {worked(params.gamma)}"
-    settings += f", ε = {worked(case.reading.epsilon)}" * algorithm.uses_epsilon
-    hidden = f" (the last {STEPS_SHOWN} are shown)" * (len(case.steps) > STEPS_SHOWN)
+    settings += f", ε = {worked(case.reading.epsilon)}" if algorithm.uses_epsilon else ""
+    hidden = f" (the last {STEPS_SHOWN} are shown)" if len(case.steps) > STEPS_SHOWN else ""
     yield line(f"With {settings}, after {counted(len(case.steps), 'transition')}{hidden}:")
     header = [line(muted(name)) for name in ("  s", "a", "r", "s′", "a′", "")]
     yield from columns([header, *map(_transition, case.steps[-STEPS_SHOWN:])], ">>>>><")
@@ -126,7 +126,7 @@ def _case(case: Case) -> Iterator[Line]:
     if not case.updates:
         yield line(f"{algorithm.title} leaves {entry} alone.")
     for place, update in list(enumerate(case.updates, start=1))[-UPDATES_SHOWN:]:
-        which = f", update {place} of {len(case.updates)}" * (len(case.updates) > 1)
+        which = f", update {place} of {len(case.updates)}" if len(case.updates) > 1 else ""
         yield line(f"{algorithm.title} on {entry}{which}:")
         yield from (
             line("  ", row) for row in aligned(equations(algorithm, update, number=worked), 0)

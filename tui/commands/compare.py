@@ -22,6 +22,7 @@ from envs.world import World
 from tui.commands import experiments
 from tui.commands import options as shared
 from tui.commands.output import page_width, print_json, print_lines
+from tui.commands.plot import save_plot
 from tui.drawing.curves import livery
 from tui.drawing.figures import draw_figure, route_shares, with_error
 from tui.drawing.numbers import counted
@@ -29,7 +30,7 @@ from tui.drawing.status import settings_summary
 from tui.drawing.text import Line, Span, columns, line, muted
 
 SWEPT = ("alpha", "epsilon")
-MEASURES = {"return": RETURN, "steps": STEPS, "falls": FALLS, "error": ERROR}
+MEASURE_NAMES = {"return": RETURN, "steps": STEPS, "falls": FALLS, "error": ERROR}
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -38,7 +39,7 @@ def add_options(parser: ArgumentParser) -> None:
     shared.add_world(parser)
     parser.add_argument("--runs", default="100", metavar="N", help="(default: 100)")
     parser.add_argument("--episodes", default="500", metavar="N", help="(default: 500)")
-    parser.add_argument("--measure", choices=MEASURES, help="what the chart shows")
+    parser.add_argument("--measure", choices=MEASURE_NAMES, help="what the chart shows")
     parser.add_argument("--raw", action="store_true", help="chart each episode, not a moving mean")
     parser.add_argument("--log", action="store_true", help="a log scale, which shows the start too")
     parser.add_argument("--csv", type=Path, metavar="FILE", help="write the curves as a table")
@@ -50,10 +51,10 @@ def run(options: Namespace) -> None:
     world = shared.chosen_world(options)
     arms = _arms(world, options)
     runs, episodes = shared.count(options.runs, "runs"), shared.count(options.episodes, "episodes")
-    measure = MEASURES.get(options.measure, main_measure(world, arms[0].algorithm))
+    measure = MEASURE_NAMES.get(options.measure, main_measure(world, arms[0].algorithm))
     if not all(arm.algorithm.predicts for arm in arms) and measure == ERROR:
         if options.measure:
-            raise InputError("only td0 and mc-prediction have an error to measure")
+            raise InputError("only the prediction agents have an error to measure")
         measure = RETURN
     experiment = Experiment(world, arms, runs, episodes)
     experiments.check_outputs(options.plot, options.csv)
@@ -62,7 +63,7 @@ def run(options: Namespace) -> None:
     if options.csv:
         write_atomically(options.csv, _as_csv(results).encode())
     if options.plot:
-        experiments.save_plot(options.plot, world.name, [figure])
+        save_plot(options.plot, world.name, [figure])
     if options.json:
         print_json({"runs": runs, "episodes": episodes, "results": list(map(_as_data, results))})
     else:
@@ -104,7 +105,9 @@ def _figure(results: Sequence[Result], measure: int, options: Namespace) -> Figu
 
 def _summary(world: World, results: Sequence[Result], measure: int, episodes: int) -> list[Line]:
     header = ["", "", TITLES[measure], f"last {late_episodes(episodes)}"]
-    header += ["falls"] * world.has_falls + ["final route" * any(r.routes for r in results)]
+    header += (["falls"] if world.has_falls else []) + [
+        ("final route" if any(r.routes for r in results) else "")
+    ]
     rows = [[line(muted(name)) for name in header]]
     for result in results:
         algorithm, settings = result.arm
@@ -114,11 +117,15 @@ def _summary(world: World, results: Sequence[Result], measure: int, episodes: in
                 settings_summary(algorithm, settings),
                 line(with_error(result.overall, measure)),
                 line(Span(with_error(result.late, measure), "bold")),
-                *[line(f"{result.overall.mean[FALLS] * episodes:,.0f}")] * world.has_falls,
+                *(
+                    [line(f"{result.overall.mean[FALLS] * episodes:,.0f}")]
+                    if world.has_falls
+                    else []
+                ),
                 route_shares(result, 3),
             ]
         )
-    return columns(rows, "<<>>" + ">" * world.has_falls + "<")
+    return columns(rows, "<<>>" + (">" if world.has_falls else "") + "<")
 
 
 def _curves(result: Result) -> dict[str, list[float]]:

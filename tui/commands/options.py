@@ -6,10 +6,10 @@ from typing import Any
 
 from agents.algorithm import Algorithm
 from agents.registry import ALGORITHMS, algorithm_named
-from agents.settings import FIELDS, MAX_COUNT
+from agents.settings import FIELDS
 from agents.training.lab import Lab
 from envs.catalog import BUILT_IN, load_world
-from envs.inputs import typed_value, whole_number
+from envs.inputs import MAX_COUNT, typed_value, whole_number
 from envs.world import World
 
 

@@ -8,7 +8,9 @@ from envs.inputs import InputError
 from tui.commands import experiments
 from tui.commands import options as shared
 from tui.commands.output import page_width, print_json, print_lines
+from tui.commands.plot import save_plot
 from tui.drawing.figures import draw_findings
+from tui.drawing.numbers import counted
 from tui.drawing.text import Span, columns, line, muted
 
 
@@ -33,14 +35,14 @@ def run(options: Namespace) -> None:
     experiments.check_outputs(options.plot)
     findings = experiments.wait_for(lambda bench: study.conduct(bench, scope), options, "Running")
     if options.plot:
-        experiments.save_plot(options.plot, study.question, findings.figures)
+        save_plot(options.plot, study.question, findings.figures)
     if options.json:
         print_json(_as_data(study, scope, findings))
     else:
-        size = f", {runs:,} runs" * (study.runs > 1)
+        size = f", {counted(runs, 'run')}" if study.runs > 1 else ""
         print_lines([line(Span(study.question, "bold"), muted(f"  {study.source}{size}"))])
         print_lines(draw_findings(findings, page_width(), 26))
-        print_lines([line("   ", Span(findings.command, "accent"))] * bool(findings.command))
+        print_lines([line("   ", Span(findings.command, "accent"))] if findings.command else [])
 
 
 def _list_studies(as_json: bool) -> None:
@@ -61,7 +63,7 @@ def _as_data(study: Study, scope: Scope, findings: Findings) -> dict[str, object
             "x_name": figure.x_name,
             "lines": [
                 {"label": label, "agent": algorithm.name, "x": x, "y": y, "stderr": stderr}
-                for label, algorithm, x, y, stderr in figure.traces
+                for label, algorithm, x, y, stderr in figure.plots
             ],
         }
         for figure in findings.figures

@@ -97,7 +97,7 @@ def _table(traced: Run, steps: Iterator[Step]) -> Iterator[Line]:
         return list(map(Span, map(precise, values), ("old", "", "error", "new")))
 
     def named(a: int, how: int | None) -> str:
-        return "" if a == NONE else names.actions[a] + "*" * (how == EXPLORED)
+        return "" if a == NONE else names.actions[a] + ("*" if how == EXPLORED else "")
 
     summary = settings_summary(traced.algorithm, traced.settings)
     title = Span(f"{traced.algorithm.title} on {traced.world.name}", "bold")
@@ -116,7 +116,7 @@ def _table(traced: Run, steps: Iterator[Step]) -> Iterator[Line]:
             *(arithmetic(step.updates[0]) if inline else [""] * 4),
             Span(event, "alert"),
         )
-        for update in step.updates[inline:]:
+        for update in step.updates[1:] if inline else step.updates:
             which = "" if traced.algorithm.predicts else names.actions[update.a]
             entry = (muted(names.states[update.s]), muted(which))
             yield row(

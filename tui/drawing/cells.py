@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from agents.learner import NONE
 from envs.layout import CLIFF, FLOOR, GOAL, WALL, Layout, Tile
 from tui.drawing.canvas import Canvas
 from tui.drawing.numbers import brief
@@ -19,7 +20,8 @@ class CellSize(NamedTuple):
     height: int
 
     def holds_all_actions(self, layout: Layout) -> bool:
-        return self.height >= 3 and self.width >= (15 if _has_diagonals(layout) else 10)
+        narrowest = 15 if _has_diagonals(layout) else 12 if self.height == 3 else 10
+        return self.height >= 3 and self.width >= narrowest
 
 
 def _has_diagonals(layout: Layout) -> bool:
@@ -33,8 +35,9 @@ class CellPainter:
         self.canvas, self.layout = canvas, layout
         self.sheet, self.marks = sheet, marks
         self.all_actions = sheet.by_action is not None and size.holds_all_actions(layout)
-        self.has_gap = size.height >= 3 + self.all_actions
-        self.width, self.height = size.width - (size.height >= 3), size.height - self.has_gap
+        self.has_gap = size.height >= (5 if self.all_actions else 3)
+        self.width = size.width - 1 if size.height >= 3 else size.width
+        self.height = size.height - 1 if self.has_gap else size.height
         self.has_header = self.all_actions and self.height > 3  # A row for the arrow and marks.
         self.middle_row = (self.height - 1) // 2
         self.middle = self.width // 2 if self.height > 1 else 1
@@ -44,6 +47,8 @@ class CellPainter:
             top = sheet.policy == sheet.policy.max(axis=1, keepdims=True)
             self._tied = (top.sum(axis=1) > 1).tolist()
         self._crowded = self.all_actions and _has_diagonals(layout)
+        # With room for one number, a marked cell shows the one that is in the formula.
+        self._terms = {s: a for s, a in (marks.ahead, marks.updated) if a != NONE}
         self.x = self.y = 0
 
     def paint(self, s: int, x: int, y: int) -> None:
@@ -77,7 +82,7 @@ class CellPainter:
             if s == self.marks.fell_into:
                 self._write(self.middle - 1, self.middle_row, " ✕ ", "bold paper", "reward")
             return
-        self._write(self.middle, self.middle_row, _symbol(tile), f"bold {ink}")
+        self._write(self.middle, self.middle_row, tile_symbol(tile), f"bold {ink}")
         if tile.reward is not None:
             self._write_value(_signed(tile.reward), ink)
 
@@ -85,14 +90,23 @@ class CellPainter:
         if not self._known[s]:
             self._write(self.middle, self.middle_row, "·", "rule")
             return
+        value = self._values[s]
         if self.sheet.policy is not None:
-            arrow = self.layout.directions[self._best[s]].arrow
+            a = self._best[s]
+            if s in self._terms and not self.all_actions:
+                a = self._terms[s]
+                value = self.sheet.policy[s, a]
             row = 0 if self.has_header else self.middle_row
-            self._write(self.middle, row, arrow, "faint" if self._tied[s] else "bold")
+            self._write(
+                self.middle,
+                row,
+                self.layout.directions[a].arrow,
+                "faint" if self._tied[s] else "bold",
+            )
         if self.all_actions:
             self._paint_compass(s)
         elif self.height > 1 or self.width >= 7:
-            self._write_value(self.sheet.number(self._values[s], self._value_width))
+            self._write_value(self.sheet.number(value, self._value_width))
 
     def _paint_compass(self, s: int) -> None:
         """Each action's number lies on the side that the action points to."""
@@ -103,12 +117,12 @@ class CellPainter:
             if self._crowded:
                 room = (self.width - 2) // 3
             elif direction.right:  # Under a header the arrow is out of the way: the best gains.
-                room = (self.width - 1 + (a == best and self.has_header)) // 2
+                room = (self.width if a == best and self.has_header else self.width - 1) // 2
             else:
                 room = 6 if self.has_header else 5
             text = self.sheet.number(value, min(room, 7))
             x = [0, self.middle - len(text) // 2, self.width - len(text)][direction.right + 1]
-            y = self.has_header + direction.down + 1
+            y = direction.down + (2 if self.has_header else 1)
             if term := {self.marks.ahead: "ahead", self.marks.updated: "old"}.get((s, a)):
                 self._write(x, y, text, "bold underline paper", term)
             else:
@@ -119,22 +133,24 @@ class CellPainter:
         squeezed = self._crowded and not self.has_header  # Numbers have taken the corners.
         row = 1 if squeezed else 0
         left, right = (4, self.width - 4) if squeezed else (0, self.width)
-        beside = left + (self.height > 1)  # The place of the agent, or of a sign.
+        beside = left + 1 if self.height > 1 else left  # The place of the agent, or of a sign.
         is_updated, is_ahead = s == marks.updated[0], s == marks.ahead[0]
         term = "old" if is_updated else "ahead" if is_ahead else "text" if s == marks.agent else ""
 
         if tile.symbol not in (FLOOR, WALL, CLIFF) and not tile.ends:
             low = self.height >= 3 and not self._crowded
-            self._write(left, self.height - 1 if low else row, _symbol(tile), "bold")
+            self._write(left, self.height - 1 if low else row, tile_symbol(tile), "bold")
             if tile.reward is not None and self.height >= 3 and not self.all_actions:
                 self._write(self.width - 5, 0, _signed(tile.reward).rjust(5), "reward")
         if s in marks.signs and not term and (beside > left or tile.symbol == FLOOR):
             self._write(beside, row, marks.signs[s].text, marks.signs[s].style)
         banded = self.has_header or not self.all_actions
         if term and banded:
-            self.canvas.highlight(self.x, self.y + row, self.width, "bold paper", term)
+            shows_term = term != "text" and not self.all_actions
+            for y in range(self.height) if shows_term else [row]:
+                self.canvas.highlight(self.x, self.y + y, self.width, "bold paper", term)
         if is_updated:
-            self._write(left, row, "s", "bold paper", "old")
+            self._write(left, row, marks.updated_label[: beside - left + 1], "bold paper", "old")
         if is_ahead and self.height > 1:
             self._write(right - 2, row, "s′", "bold paper", "ahead")
         if s == marks.agent:
@@ -161,7 +177,7 @@ class CellPainter:
         self.canvas.write(self.x + x, self.y + y, text, ink, paper)
 
 
-def _symbol(tile: Tile) -> str:
+def tile_symbol(tile: Tile) -> str:
     return tile.symbol if cell_len(tile.symbol) == 1 else "◇"
 
 

@@ -75,14 +75,23 @@ def chart(
     for row, column in np.argwhere(bits).tolist():
         canvas.write(left + column, row, chr(BRAILLE + bits[row, column]), inks[row, column])
 
-    taken: set[tuple[int, int]] = set()
-    for each in reversed(series):
+    ends: dict[int, list[tuple[float, Series]]] = {}
+    for each in series:
         column = round(span.share(each.x[-1:])[0] * (2 * columns - 1)) // 2 + 1
-        end_row = round(_dot_rows(scale, each.y[-1:], rows)[0]) // 4
-        row = min(range(rows), key=lambda row: ((row, column) in taken, abs(row - end_row)))
-        taken.add((row, column))
-        canvas.write(left + column, row, each.mark, f"bold {each.colour}")
+        ends.setdefault(left + column, []).append((_dot_rows(scale, each.y[-1:], rows)[0], each))
+    for column, marks in ends.items():
+        _draw_marks(canvas, column, sorted(marks, key=lambda mark: mark[0]), rows)
     return canvas.lines()
+
+
+def _draw_marks(canvas: Canvas, column: int, ends: list[tuple[float, Series]], rows: int) -> None:
+    """Each at its line's end, or as near as keeping them apart and in order allows."""
+    row = -1
+    for place, (dot_row, each) in enumerate(ends):
+        lowest = rows - (len(ends) - place)
+        row = max(min(round(dot_row) // 4, lowest), row + 1)
+        if row < rows:
+            canvas.write(column, row, each.mark, f"bold {each.colour}")
 
 
 def _dot_rows(scale: Scale, values: Floats, rows: int) -> Floats:

@@ -2,6 +2,7 @@
 
 from agents.training.figure import curves_figure, sweep_figure, zoomed
 from agents.training.loop import ERROR, FALLS
+from agents.training.measures import TITLES
 from agents.training.results import Result, late_episodes
 from tui.drawing.curves import livery
 from tui.drawing.figures import draw_figure, route_map, route_shares, with_error
@@ -34,9 +35,9 @@ def comparison_frame(comparison: Comparison, running: bool, width: int, height: 
     own, swept = results[: len(comparison.arms)], results[len(comparison.arms) :]
     runs, episodes = comparison.sizes.values()
     title = line(
-        Span(f" Compare on {comparison.world.name}", "bold accent"),
+        Span(f" {comparison.world.name}", "bold accent"),
         f"  {counted(runs, 'run')} of {counted(episodes, 'episode')}",
-        muted("  ± one standard error"),
+        muted(f"  last {late_episodes(episodes)} ± std. error"),
     )
     share = width // len(own)
     cards: list[Line] = []
@@ -71,25 +72,19 @@ def _card(
     ]
     parts = settings_parts(algorithm, settings) + named_settings(settings, unequal)
     body = wrapped(parts, width - 1)
-    body += [[]] * (1 + (width < 36) - len(body))
+    body += [[]] * ((2 if width < 36 else 1) - len(body))  # So that the cards line up.
     if not algorithm.predicts:
         if layout and layout.height <= map_room and layout.width < width:
             body += to_height(_usual_route(comparison, result, colour, width), layout.height)
-        shares = (line(muted("route "), route_shares(result, most)) for most in (4, 3, 2, 1))
-        body.append(first_that_fits(width - 1, *shares))
-    last = f"last {late_episodes(comparison.sizes['episodes'])}"
-    figures = {last: measure} | (
-        {"falls": FALLS} if comparison.world.has_falls and measure != FALLS else {}
-    )
-    for label, which in figures.items():
-        value = with_error(result.late, which) if result.runs else "…"
         body.append(
-            first_that_fits(
-                width - 1,
-                line(muted(f"{label} "), value),
-                line(muted(f"{label} "), value.split()[0]),
-            )
+            first_that_fits(width - 1, *(route_shares(result, most) for most in (4, 3, 2, 1)))
         )
+    for which in dict.fromkeys([measure, FALLS] if comparison.world.has_falls else [measure]):
+        label, value = (
+            muted(f"{TITLES[which]} "),
+            with_error(result.late, which) if result.runs else "…",
+        )
+        body.append(first_that_fits(width - 1, line(label, value), line(label, value.split()[0])))
     return [heading([name], width), *indented(body)]
 
 

@@ -42,7 +42,9 @@ def learning_curves(lab: Lab, width: int, height: int) -> list[Line]:
     # The first episodes are by far the worst, and would squeeze the rest against the top.
     scale = y_scale(series, log=True, from_x=episodes / 10)
     name = TITLES[measure]
-    details = muted(f", mean of {window:,}" * (window > 1) + ", log scale" * scale.is_log)
+    details = muted(
+        (f", mean of {window:,}" if window > 1 else "") + (", log scale" if scale.is_log else "")
+    )
     key = first_that_fits(
         width - 34, legend(series), legend([s._replace(label="") for s in series])
     )

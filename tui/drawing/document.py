@@ -19,7 +19,7 @@ class Section(NamedTuple):
 
 def as_text(sections: Iterable[Section]) -> Iterator[Line]:
     for index, section in enumerate(sections):
-        yield from [[]] * bool(index)
+        yield from ([[]] if index else [])
         yield [Span(section.title, "bold")]
         yield from ([muted(sentence)] for sentence in section.sentences)
         header = [[muted(name)] for name in section.header]
@@ -56,7 +56,7 @@ _LATEX = str.maketrans(
     | {"α": r"$\alpha$", "γ": r"$\gamma$", "δ": r"$\delta$", "ε": r"$\varepsilon$", "-": "$-$"}
     | {"λ": r"$\lambda$", "π": r"$\pi$", "Σ": r"$\Sigma$", "′": "$'$", "×": r"$\times$"}
     | {"·": r"$\cdot$", "←": r"$\leftarrow$", "→": r"$\rightarrow$", "ⁿ": "$^n$", "ᵏ": "$^k$"}
-    | {"ₙ": "$_n$"}
+    | {"₀": "$_0$"}
 )
 
 

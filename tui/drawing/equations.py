@@ -35,7 +35,7 @@ def equations(
 
     symbols, parts = algorithm.formula, update.parts
     entry, error = Span(symbols.entry, "old"), Span(symbols.error, "error")
-    reward = brief(parts.reward) if symbols.reward == "r" else number(parts.reward)
+    reward = number(parts.reward) if symbols.reward_is_a_sum else brief(parts.reward)
     target = Equation(
         line(symbols.target),
         "=",

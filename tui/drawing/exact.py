@@ -2,14 +2,26 @@
 
 import math
 
-from agents.training.objective import Prospects, Sweeps
+from agents.training.objective import Objective
+from agents.training.prospects import Prospects
 from agents.training.run import Run
+from agents.training.sweeps import Sweeps
 from envs.exact import Values
 from tui.drawing import story
 from tui.drawing.equations import Equation, aligned, equations
 from tui.drawing.numbers import bracketed, brief, precise
 from tui.drawing.panel import PANEL_HEIGHT
-from tui.drawing.text import Line, Span, heading, indented, joined, line, muted, to_height
+from tui.drawing.text import (
+    Line,
+    Span,
+    first_that_fits,
+    heading,
+    indented,
+    joined,
+    line,
+    muted,
+    to_height,
+)
 
 
 def start_value(values: Values, gamma: float) -> str:
@@ -18,13 +30,13 @@ def start_value(values: Values, gamma: float) -> str:
     return "all but never ends" if math.isnan(values.start) else precise(values.start)
 
 
-def prospects_line(prospects: Prospects | None, gamma: float) -> Line:
+def prospects_line(prospects: Prospects | None, gamma: float, width: int) -> Line:
     if prospects is None:
         return line(muted(" Exact return of this table: solving…"))
     greedy, exploring = (Span(start_value(values, gamma), "bold") for values in prospects)
-    return line(
-        muted(" Exact return of this table:"), "  greedy ", greedy, "   ε-greedy ", exploring
-    )
+    both = line("  greedy ", greedy, "  ε-greedy ", exploring)
+    in_full = line(muted(" Exact return of this table, with no step limit:"), both)
+    return first_that_fits(width, in_full, line(muted(" Exact return, with no step limit:"), both))
 
 
 def sweep_panel(sweeps: Sweeps, run: Run, s: int, a: int, width: int) -> list[Line]:
@@ -46,21 +58,37 @@ def sweep_panel(sweeps: Sweeps, run: Run, s: int, a: int, width: int) -> list[Li
             story.term("a", story.action_name(run.names, a), "old"),
             line(muted(f"sweep {sweeps.count:,}: {state}")),
         ]
-        body = [joined("   ", entry), *_backup(sweeps, run, s, a), [], *_sample(run, width - 1)]
+        body = [
+            joined("   ", entry),
+            *_backup(sweeps, run, s, a),
+            _meaning_of_v(sweeps.objective),
+            *_sample(run, width - 1),
+        ]
     return to_height([heading(title, width), *indented(body)], PANEL_HEIGHT)
+
+
+def _meaning_of_v(objective: Objective) -> Line:
+    if objective.policy:
+        meaning = f"the {objective.policy} policy's average"
+    else:
+        meaning = (
+            f"the ε-greedy average, at ε {brief(objective.epsilon, 3)},"
+            if objective.epsilon
+            else "the best"
+        )
+    return line(Span("V(s′)", "ahead"), muted(f" is {meaning} of the last sweep's Q(s′,·)."))
 
 
 def _backup(sweeps: Sweeps, run: Run, s: int, a: int) -> list[Line]:
     outcomes, gamma = run.world.outcomes(s, a), sweeps.objective.gamma
+    v = sweeps.objective.state_values(sweeps.previous)
     terms = [
         line(
             f"{brief(outcome.probability, 2)}×(",
             Span(brief(outcome.reward, 4), "reward"),
             f" + {brief(gamma, 6)}×",
             Span(
-                bracketed(
-                    precise(0 if outcome.terminated else sweeps.previous_v[outcome.next_state])
-                ),
+                bracketed(precise(0 if outcome.terminated else v[outcome.next_state])),
                 "ahead",
             ),
             ")",
@@ -75,7 +103,10 @@ def _backup(sweeps: Sweeps, run: Run, s: int, a: int) -> list[Line]:
         Span(precise(sweeps.q[s, a]), "bold new"),
         muted(f", was {precise(sweeps.previous[s, a])}"),
     )
-    return [line(formula, result), line(joined(" + ", terms), " + …" * (len(outcomes) > 3))]
+    return [
+        line(formula, result),
+        line(joined(" + ", terms), (" + …" if len(outcomes) > 3 else "")),
+    ]
 
 
 def _sample(run: Run, width: int) -> list[Line]:

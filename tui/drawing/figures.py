@@ -13,6 +13,7 @@ from agents.training.moments import Moments
 from agents.training.results import Result
 from envs.layout import CLIFF, FLOOR, WALL, Layout
 from envs.route import Route
+from tui.drawing.cells import tile_symbol
 from tui.drawing.chart import Series, chart, legend, y_scale
 from tui.drawing.curves import Livery, livery
 from tui.drawing.palette import series_colour
@@ -33,13 +34,13 @@ from tui.drawing.text import (
 
 def series_of(figure: Figure) -> list[Series]:
     """Each agent keeps its own colour and letter, unless it has several lines to tell apart."""
-    traces = figure.traces
-    liveries = [livery(trace.algorithm) for trace in traces]
+    plots = figure.plots
+    liveries = [livery(plot.algorithm) for plot in plots]
     if len(set(liveries)) < len(liveries):
-        liveries = [Livery(ascii_letters[i % 52], series_colour(i)) for i in range(len(traces))]
+        liveries = [Livery(ascii_letters[i % 52], series_colour(i)) for i in range(len(plots))]
     return [
-        Series(trace.label, *own, trace.x, trace.y, trace.stderr)
-        for trace, own in zip(traces, liveries, strict=True)
+        Series(plot.label, *own, plot.x, plot.y, plot.stderr)
+        for plot, own in zip(plots, liveries, strict=True)
     ]
 
 
@@ -52,7 +53,7 @@ def scale_of(figure: Figure) -> Scale:
 def draw_figure(figure: Figure, width: int, height: int) -> list[Line]:
     series = series_of(figure)
     scale = scale_of(figure)
-    title = line(figure.title, muted(", log scale" * scale.is_log))
+    title = line(figure.title, muted(", log scale" if scale.is_log else ""))
     if width_of(title + legend(series)) + 7 <= width:
         top = [heading(title, width, legend(series))]
     else:
@@ -86,16 +87,14 @@ def with_error(moments: Moments, measure: int) -> str:
 
 def route_shares(result: Result, most: int) -> Line:
     """The commonest final routes, by their steps."""
-    return joined(
-        ", ",
-        (
-            [
-                Span(label, "alert" if label == "loop" else "bold"),
-                muted(f" {_share(count / result.runs)}"),
-            ]
-            for label, count in result.routes.most_common(most)
-        ),
-    )
+    shares = []
+    for place, (label, count) in enumerate(result.routes.most_common(most)):
+        route = result.examples[label].route
+        name = Span(
+            label if place or route.loops else route.in_words, "alert" if route.loops else "bold"
+        )
+        shares.append([name, muted(f" {_share(count / result.runs)}")])
+    return joined(", ", shares)
 
 
 def _share(share: float) -> str:
@@ -112,7 +111,7 @@ def route_map(layout: Layout, route: Route, colour: str, cell_width: int) -> lis
     }
 
     def cell(s: int) -> Span:
-        symbol = layout.tiles[s].symbol
+        symbol = tile_symbol(layout.tiles[s])
         if s in arrows:
             drawn = (
                 Span("↻", "bold alert")
@@ -120,7 +119,7 @@ def route_map(layout: Layout, route: Route, colour: str, cell_width: int) -> lis
                 else Span(arrows[s], f"bold {colour}")
             )
         else:
-            drawn = textures.get(symbol) or Span(symbol if symbol.isascii() else "◇", "bold")
+            drawn = textures.get(symbol) or Span(symbol, "bold")
         return drawn._replace(text=drawn.text.ljust(cell_width))
 
     return [

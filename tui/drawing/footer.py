@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tui.drawing.text import Line, Span, joined, line, width_of
+from tui.drawing.text import Line, Span, joined, line, pad
+
+ROOMY = 100  # Narrower than this, one more key is worth more than wider gaps.
 
 
 class Hint(NamedTuple):
@@ -15,17 +17,16 @@ class Hint(NamedTuple):
 def footer(hints: Sequence[Hint], always: Sequence[Hint], width: int) -> Line:
     """As many hints as fit, in order, and then those that must always show."""
 
-    def drawn(shown: Sequence[Hint]) -> Line:
-        pairs = (
-            [Span(key, "bold accent", action), Span(f" {label}", "faint", action)]
-            for key, label, action in shown
-        )
-        return line(" ", joined("  ", pairs))
-
-    room, count = width - width_of(drawn(always)), 0
+    gap = "  " if width >= ROOMY else " "
+    room = width - sum(len(f"{gap}{key} {label}") for key, label, _ in always)
+    shown = []
     for hint in hints:
-        room -= len(hint.key) + len(hint.label) + 3
-        count += room >= 0
-    spans = drawn([*hints[:count], *always])
-    spans.append(Span(" " * (width - width_of(spans))))
+        room -= len(f"{gap}{hint.key} {hint.label}")
+        if room >= 0:
+            shown.append(hint)
+    pairs = (
+        [Span(key, "bold accent", action), Span(f" {label}", "faint", action)]
+        for key, label, action in [*shown, *always]
+    )
+    spans = pad(line(" ", joined(gap, pairs)), width)
     return [span._replace(style=f"{span.style} on floor") for span in spans]

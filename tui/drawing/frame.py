@@ -9,9 +9,19 @@ from tui.drawing.log import log_panel
 from tui.drawing.panel import PANEL_HEIGHT, awaits_driver, update_panel
 from tui.drawing.sheet import NOWHERE, Marks, marks_of
 from tui.drawing.status import status_lines
-from tui.drawing.story import action_name
+from tui.drawing.story import action_name, arrow
 from tui.drawing.table import draw_table
-from tui.drawing.text import Line, Span, beside, heading, joined, line, muted, to_height, window
+from tui.drawing.text import (
+    Line,
+    Span,
+    beside,
+    first_that_fits,
+    heading,
+    line,
+    muted,
+    to_height,
+    window,
+)
 from tui.drawing.views import sheet_for
 from tui.state.desk import Desk, Mode, View
 
@@ -51,9 +61,12 @@ def _waiting(desk: Desk) -> bool:
 
 def _board(desk: Desk, width: int, height: int) -> list[Line]:
     run, plan = desk.run, _plan(desk, width, height)
-    view = desk.view_shown(shows_each_action(desk, width, height))
-    sheet = sheet_for(desk, view, run.q_before_last_step() if _waiting(desk) else run.q)
+    each_action = shows_each_action(desk, width, height)
+    view, q = desk.view_shown(each_action), run.q_before_last_step() if _waiting(desk) else run.q
+    sheet = sheet_for(desk, view, q, each_action or plan is None)
     marks = _marks(desk, view)
+    if sheet.route:
+        marks.subject = sheet.route.end
     if plan:
         body = draw_grid(plan, sheet, marks, width)
     else:
@@ -105,19 +118,23 @@ def _extra_line(desk: Desk, width: int, height: int) -> list[Line]:
     affordable = height >= TALL and run.world.n_states <= QUICK_TO_SOLVE and run.last is not None
     if run.algorithm.predicts or not (asked or affordable):
         return [[]] if height >= TALL else []
-    return [prospects_line(desk.prospects(), run.settings.gamma)]
+    return [prospects_line(desk.prospects(), run.settings.gamma, width)]
 
 
 def _action_picker(desk: Desk, width: int) -> Line:
     run = desk.run
-    choices = [
-        [
-            Span(f"[{name}]", "bold paper on accent", f"drive_action({a})")
-            if a == desk.choice
-            else Span(f" {name} ", "", f"drive_action({a})")
-        ]
-        for a in window(run.world.n_actions, (width - 22) // 13, desk.choice)
-        for name in [action_name(run.names, a)]
-    ]
-    where = Span(f" Driving from {run.names.states[run.position.s]} ", "bold accent")
-    return line(where, joined("", choices))
+    where = Span(f" From {run.names.states[run.position.s]} ", "bold accent")
+
+    def choice(a: int, name: str) -> Span:
+        if a == desk.choice:
+            return Span(f"[{name}]", "bold paper on accent", f"drive_action({a})")
+        return Span(f" {name} ", "", f"drive_action({a})")
+
+    every = range(run.world.n_actions)
+    nearby = window(len(every), 4, desk.choice)
+    return first_that_fits(
+        width,
+        line(where, [choice(a, action_name(run.names, a)) for a in every]),
+        line(where, [choice(a, arrow(run.names, a)) for a in every]),
+        line(where, [choice(a, arrow(run.names, a)) for a in nearby], muted("…")),
+    )

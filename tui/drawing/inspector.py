@@ -35,8 +35,10 @@ def inspector_panel(desk: Desk, width: int, height: int) -> list[Line]:
     if not run.world.reachable[s]:
         nothing = line(muted(" The agent never acts from here, so there is nothing to learn."))
         return [heading(title, width), nothing]
-    top_height = min(max(run.world.n_actions + 1, (height - 2) // 2), height - 4)
+    top_height = min(max(run.world.n_actions + 1, (height - 2) // 2), height - 3)
     values = indented(_values(run, s, desk.exact_table()))
+    if len(values) > top_height:
+        values[top_height - 1] = line(muted(f" … and {len(values) - top_height + 1} more"))
     left = width_of(values[0]) + 1
     history = _history(desk.provenance, width - left, top_height) if desk.provenance else []
     return [
@@ -100,7 +102,7 @@ def _causes(desk: Desk, width: int, height: int) -> list[Line]:
         [
             Span(
                 span.text,
-                span.style + " on floor" * (place == desk.choice),
+                span.style + (" on floor" if place == desk.choice else ""),
                 f"go_to_cause({place})",
             )
             for span in row

@@ -14,7 +14,7 @@ KINDS = {DIRECT: "", SKIPPED: "skipped", TRACED: "traced", PLANNED: "planned"}
 
 def log_panel(stepper: Stepper, width: int, height: int, hide_last: bool = False) -> list[Line]:
     last, room = stepper.last, height - 2
-    if last and not hide_last and stepper.shown > 1 - stepper.in_pass:
+    if last and not hide_last and stepper.shown >= (1 if stepper.in_pass else 2):
         shown = last.updates[: stepper.shown]
         rows = [
             _update_row(stepper, each)
@@ -25,14 +25,21 @@ def log_panel(stepper: Stepper, width: int, height: int, hide_last: bool = False
     steps = list(stepper.recent)[: -1 if hide_last else None][-room:]
     header = ["step", "s", "a", "r", "s′", "a′", "δ"]
     rows = [_step_row(stepper, step) for step in steps]
-    return _table("Recent steps", [muted("* explored")], header, rows, "><<><<>", width)
+    return _table(
+        "Recent steps",
+        [muted("* explored")] if any(step.how == EXPLORED for step in steps) else [],
+        header,
+        rows,
+        "><<><<>",
+        width,
+    )
 
 
 def _table(
     title: str, aside: Line, header: list[str], rows: list[list[Line]], alignment: str, width: int
 ) -> list[Line]:
     table = columns(
-        [[line(muted(name)) for name in header], *rows], alignment, gap=" " * (1 + (width > 50))
+        [[line(muted(name)) for name in header], *rows], alignment, gap="  " if width > 50 else " "
     )
     return [heading(line(title), width, aside), *indented(table)]
 

@@ -3,8 +3,9 @@
 import textwrap
 from functools import partial
 
-from agents.algorithm import Scene
+from agents.algorithm import Algorithm, Scene
 from agents.learner import NONE
+from agents.policy import DRIVEN
 from agents.registry import ALGORITHMS
 from agents.training.stepper import Stepper
 from agents.training.trainer import Step
@@ -39,11 +40,8 @@ def update_panel(stepper: Stepper, width: int, driving: bool = False) -> list[Li
     if last is None:
         body = _welcome(stepper, inner)
     elif stepper.in_pass and (focus := stepper.focus):
-        progress = f" backward pass: update {stepper.shown:,} of {len(last.updates):,}"
-        title = line(
-            title[0],
-            progress if algorithm.waits_for_end else progress.replace("backward", "closing"),
-        )
+        kind = "backward" if algorithm.waits_for_end else "closing"
+        title = line(title[0], f" {kind} pass: update {stepper.shown:,} of {len(last.updates):,}")
         body = _pass_update(stepper, last, focus, inner)
     elif driving and awaits_driver(stepper):
         body = _waiting_for_driver(stepper, last, inner)
@@ -59,24 +57,26 @@ def _welcome(stepper: Stepper, width: int) -> list[Line]:
 
 
 def _transition(stepper: Stepper, last: Step, width: int, driving: bool) -> list[Line]:
-    focus = stepper.focus
-    arithmetic = (
-        aligned(equations(stepper.algorithm, focus), width)
-        if focus
-        else _no_update(stepper, last, width)
-    )
+    # With the user driving, a′ is still to be picked, and so is whatever depends on it.
+    a_next_known = not driving or last.ends_episode
+    rivals = [ALGORITHMS[name] for name in stepper.algorithm.rivals]
+    rivals = [rival for rival in rivals if a_next_known or not rival.needs_next_action]
+    if stepper.focus:
+        arithmetic = aligned(equations(stepper.algorithm, stepper.focus), width)
+    else:
+        arithmetic = _no_update(stepper, last, rivals, width)
     news = story.what_happened(stepper, last)
     if not driving:
         news = first_that_fits(width, line(news, story.what_comes_next(stepper, last)), news)
     return [
-        story.tuple_line(stepper, last, width, a_next_known=not driving or last.ends_episode),
+        story.tuple_line(stepper, last, width, a_next_known),
         *to_height(arithmetic, 3),
         news,
-        _remark(stepper, last) or story.what_rivals_would_do(stepper, last),
+        _remark(stepper, last) or story.what_rivals_would_do(stepper, last, rivals),
     ]
 
 
-def _no_update(stepper: Stepper, last: Step, width: int) -> list[Line]:
+def _no_update(stepper: Stepper, last: Step, rivals: list[Algorithm], width: int) -> list[Line]:
     """The algorithm is waiting: show the return, and the TD error that it passes up."""
     if stepper.pending:
         plan = line(
@@ -86,7 +86,7 @@ def _no_update(stepper: Stepper, last: Step, width: int) -> list[Line]:
     else:
         plan = line(" ", Span("Waiting", "bold"), ": no value changes yet.")
     lines = [line(story.return_so_far(stepper, last), plan)]
-    for rival in (ALGORITHMS[name] for name in stepper.algorithm.rivals):
+    for rival in rivals:
         if update := stepper.update_by(rival):
             target, error, _ = equations(rival, update)
             ignored = [target._replace(remark="not used"), error._replace(remark="ignored")]
@@ -129,7 +129,9 @@ def _waiting_for_driver(stepper: Stepper, last: Step, width: int) -> list[Line]:
 
 
 def _finished_by_driver(stepper: Stepper, last: Step) -> Line:
-    if last.transition.t == 0 or len(stepper.recent) < 2 or not stepper.recent[-2].updates:
+    if last.how != DRIVEN or last.transition.t == 0:
+        return []
+    if len(stepper.recent) < 2 or not stepper.recent[-2].updates:
         return []
     update = stepper.recent[-2].updates[0]
     change = equations(stepper.algorithm, update)[2]
@@ -144,13 +146,8 @@ def _finished_by_driver(stepper: Stepper, last: Step) -> Line:
 def _remark(stepper: Stepper, last: Step) -> Line:
     if stepper.algorithm.remark is None:
         return []
-    params, episode, name = (
-        last.settings.parameters,
-        stepper.learner.episode,
-        partial(story.entry_name, stepper),
+    params, name = last.settings.parameters, partial(story.entry_name, stepper)
+    scene = Scene(
+        last.transition, params, stepper.learner.episode, last.updates, stepper.focus, name
     )
-    return line(
-        stepper.algorithm.remark(
-            Scene(last.transition, params, episode, last.updates, stepper.focus, name)
-        )
-    )
+    return line(stepper.algorithm.remark(scene))

@@ -30,7 +30,7 @@ class Scale(NamedTuple):
 
     @property
     def is_log(self) -> bool:
-        return max(-self.low, self.high) > 4 * self.knee
+        return bool(max(-self.low, self.high) > 4 * self.knee)
 
     def share(self, values: Floats, overshoot: float = 0) -> Floats:
         low, high = self._bent(np.array([self.low, self.high]))

@@ -75,12 +75,16 @@ class Marks:
     ahead: tuple[int, int] = NOWHERE  # The entry that the target looked ahead to.
     fell_into: int = NONE
     cursor: int = NONE
+    subject: int = NONE  # What the view is about, if not the agent.
+    updated_label: str = "s"
     signs: dict[int, Span] = field(default_factory=dict)  # The trail, traces and planning.
 
     @property
     def centre(self) -> int:
         """The state to keep in view."""
-        return next((s for s in (self.cursor, self.updated[0], self.agent) if s != NONE), 0)
+        return next(
+            (s for s in (self.cursor, self.subject, self.updated[0], self.agent) if s != NONE), 0
+        )
 
 
 def marks_of(stepper: Stepper, start: int) -> Marks:
@@ -93,10 +97,12 @@ def marks_of(stepper: Stepper, start: int) -> Marks:
         marks.fell_into = last.outcome.landing
     if focus:
         marks.updated, marks.ahead = (focus.s, focus.a), (focus.parts.s, focus.parts.a)
+        if focus.t != step.t and not stepper.in_pass:  # Not the tuple's s, but an earlier state.
+            marks.updated_label = "s₀"
 
     until = focus.t if focus and stepper.in_pass else step.t + 1
     for age, s in reversed(list(enumerate(states[:until][::-1][:TRAIL].tolist()))):
-        marks.signs[s] = Span("•", "text") if age < TRAIL // 2 else Span("·", "text")
+        marks.signs[s] = Span("•", "text") if age < TRAIL // 2 else Span("•", "muted")
     if focus and focus.parts.s != NONE:  # The steps whose rewards went into the target.
         marks.signs |= dict.fromkeys(
             states[focus.t : step.t + 1].tolist(), Span("r", "bold reward")

@@ -30,10 +30,7 @@ def settings_parts(
 
 
 def named_settings(settings: Settings, names: Iterable[str]) -> list[Line]:
-    return [
-        labelled(FIELDS[name].label, str(getattr(settings, name)).removesuffix(".0"))
-        for name in names
-    ]
+    return [labelled(FIELDS[name].label, FIELDS[name].text(settings)) for name in names]
 
 
 def settings_summary(
@@ -47,9 +44,10 @@ def status_lines(desk: Desk, width: int) -> list[Line]:
     state = (
         Span("playing", "bold new") if desk.playback.is_busy(run) else Span("paused", "bold old")
     )
+    ahead = f" of {run.furthest:,}" if run.position.step < run.furthest else ""
     progress = line(
         labelled("episode", f"{last.episode if last else 1:,}"), "  ",
-        labelled("step", f"{run.position.step:,}"), "  ", state, " ",
+        labelled("step", f"{run.position.step:,}"), muted(ahead), "  ", state, " ",
     )  # fmt: skip
     room = width - width_of(progress) - 1
     tabs = first_that_fits(room, _tabs(run.algorithm, True), _tabs(run.algorithm, False))

@@ -1,8 +1,8 @@
 """A step in words: the tuple, what befell the agent, and what the others would have done."""
 
+from agents.algorithm import Algorithm
 from agents.learner import NONE
 from agents.policy import DRIVEN, EXPLORED, GREEDY
-from agents.registry import ALGORITHMS
 from agents.training.stepper import Stepper
 from agents.training.trainer import Step
 from envs.layout import DIRECTIONS
@@ -80,7 +80,7 @@ def what_happened(stepper: Stepper, last: Step) -> Line:
         news = "Fell!" if cause else "Fell off the cliff!"
         effect = "the episode goes on." if waits else "not an end, so it still bootstraps."
         effect = f"Back to the start; {effect}"
-    news = cause + "Fell! " * (last.ends_episode and events & FELL) + news
+    news = cause + ("Fell! " if last.ends_episode and events & FELL else "") + news
     return line(Span(news, "bold new" if events & AT_GOAL else "bold alert"), f" {effect}")
 
 
@@ -98,9 +98,9 @@ def what_comes_next(stepper: Stepper, last: Step) -> Line:
     )  # fmt: skip
 
 
-def what_rivals_would_do(stepper: Stepper, last: Step) -> Line:
+def what_rivals_would_do(stepper: Stepper, last: Step, rivals: list[Algorithm]) -> Line:
     views = []
-    for rival in (ALGORITHMS[name] for name in stepper.algorithm.rivals):
+    for rival in rivals:
         if update := stepper.update_by(rival):
             views.append(line(muted(f"{rival.title} would aim at "), precise(update.target)))
         elif rival.waits_for_end:

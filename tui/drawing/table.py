@@ -12,10 +12,10 @@ VALUE_WIDTH = 10
 def draw_table(names: Names, sheet: Sheet, marks: Marks, width: int, height: int) -> list[Line]:
     states = _rows_in_view(sheet, marks, len(names.states), height - 1)
     name_width = min(max(width_of(line(names.states[s])) for s in states), WIDEST_NAME)
-    name_width = max(name_width, len("state"))
+    name_width = max(name_width, len("state")) + 1
     table = sheet.values[:, None] if sheet.by_action is None else sheet.by_action
     labels = ["value"] if sheet.by_action is None else names.actions
-    room = max((width - name_width - 8) // VALUE_WIDTH, 1)
+    room = max((width - name_width - 7) // VALUE_WIDTH, 1)
     actions = window(len(labels), room, marks.updated[1])
 
     header = line(" " * 7, fit([muted("state")], name_width))
@@ -23,7 +23,7 @@ def draw_table(names: Names, sheet: Sheet, marks: Marks, width: int, height: int
         label = [muted(labels[a])]
         label = fit(label, VALUE_WIDTH - 2) if width_of(label) > VALUE_WIDTH - 2 else label
         header += line(pad(label, VALUE_WIDTH - 1, right=True), " ")
-    lines = [line(header, muted("…" * (len(actions) < len(labels))))]
+    lines = [line(header, muted("…" if len(actions) < len(labels) else ""))]
     for s in states:
         row = line(_margin(s, marks), fit(line(names.states[s]), name_width))
         row += (_entry(sheet, marks, s, a, table[s, a]) for a in actions)
@@ -59,7 +59,6 @@ def _entry(sheet: Sheet, marks: Marks, s: int, a: int, value: float) -> Span:
         text = precise(value)
     is_best = sheet.policy is not None and sheet.known[s] and a == sheet.policy[s].argmax()
     term = {marks.ahead: "ahead", marks.updated: "old"}.get((s, a))
-    style = (
-        f"bold underline paper on {term}" if term else f"{'bold' * int(is_best)} on {sheet.heat[s]}"
-    )
+    weight = "bold" if is_best else ""
+    style = f"bold underline paper on {term}" if term else f"{weight} on {sheet.heat[s]}"
     return Span(f"{text:>{VALUE_WIDTH - 1}}{'*' if is_best else ' '}", style)

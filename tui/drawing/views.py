@@ -3,10 +3,10 @@
 import numpy as np
 
 from agents.training.objective import Objective
+from agents.training.run import Run
 from agents.training.stepper import Stepper
 from envs.arrays import Bools, Floats
 from envs.route import greedy_route
-from tui.drawing.numbers import counted
 from tui.drawing.sheet import Sheet
 from tui.state.desk import Desk, View
 
@@ -14,8 +14,8 @@ from tui.state.desk import Desk, View
 def table_sheet(title: str, q: Floats, known: Bools, predicts: bool, each_action: bool) -> Sheet:
     if predicts:
         return Sheet(title, q[:, 0], known)
-    q_for_arrows = np.where(np.isnan(q), -np.inf, q)
-    return Sheet(title, q_for_arrows.max(axis=1), known, q if each_action else None, q_for_arrows)
+    ranked = np.where(np.isnan(q), -np.inf, q)  # An action with no finite value is never the best.
+    return Sheet(title, ranked.max(axis=1), known, q if each_action else None, ranked)
 
 
 def values_title(stepper: Stepper, each_action: bool) -> str:
@@ -24,7 +24,8 @@ def values_title(stepper: Stepper, each_action: bool) -> str:
     return "value of each action" if each_action else "best action and its value"
 
 
-def sheet_for(desk: Desk, view: View, q: Floats) -> Sheet:
+def sheet_for(desk: Desk, view: View, q: Floats, has_room: bool) -> Sheet:
+    """`has_room` tells whether the board can show a number for every action."""
     run, predicts = desk.run, desk.run.algorithm.predicts
     visits = run.trainer.visits.astype(np.float64)
     seen = visits.sum(axis=1) > 0
@@ -32,26 +33,26 @@ def sheet_for(desk: Desk, view: View, q: Floats) -> Sheet:
         return Sheet("visits", visits.sum(axis=1), seen, visits, counts=True)
     if view is View.ROUTE:
         route = greedy_route(run.world, q)
-        length = "a loop" if route.loops else counted(len(route.moves), "step")
         as_meant = ", if every move goes as meant" if run.world.is_noisy else ""
-        return Sheet(f"greedy route, {length}{as_meant}", q.max(axis=1), seen, q, q, route)
+        return Sheet(f"greedy route, {route.in_words}{as_meant}", q.max(axis=1), seen, q, q, route)
     if view is View.SWEEPS:
         sweeps = desk.sweeps
         table, title = sweeps.objective.table(sweeps.q), f"Bellman sweep {sweeps.count:,}"
         return table_sheet(title, table, run.world.reachable, predicts, True)
     if view in (View.EXACT, View.ERROR):
-        return _against_exact(desk, view, q)
+        exact = desk.exact_table()
+        if exact is None:
+            return table_sheet("solving…", q, seen, predicts, has_room)
+        return _against_exact(desk.run, view, q, exact, has_room)
     each_action = view is View.ACTIONS or run.world.layout is None
     return table_sheet(values_title(run, each_action), q, seen, predicts, each_action)
 
 
-def _against_exact(desk: Desk, view: View, q: Floats) -> Sheet:
-    objective, world = Objective.of(desk.run), desk.run.world
-    exact, predicts = desk.exact_table(), desk.run.algorithm.predicts
-    if exact is None:
-        return Sheet("solving…", np.zeros(world.n_states), np.zeros(world.n_states, np.bool_))
+def _against_exact(run: Run, view: View, q: Floats, exact: Floats, has_room: bool) -> Sheet:
+    objective, world, predicts = Objective.of(run), run.world, run.algorithm.predicts
+    what = "V" if predicts else "Q" if has_room else "max Q"
     truth = table_sheet(
-        f"exact values of {objective.whose}", exact, world.reachable, predicts, True
+        f"exact {what} of {objective.whose}", exact, world.reachable, predicts, True
     )
     if view is View.EXACT:
         return truth

@@ -22,18 +22,14 @@ def worked(value: float) -> str:
 
 def settings_used(replay: Replay) -> list[str]:
     algorithm = replay.algorithm
-    names = ["alpha", "gamma", *["epsilon"] * algorithm.uses_epsilon, *algorithm.extra_settings]
-    return names + ["seed"] * ("planning" in names) + ["initial_value"]
+    names = ["alpha", "gamma", "epsilon", *algorithm.extra_settings, "seed", "initial_value"]
+    unused = {"epsilon": not algorithm.uses_epsilon, "seed": not algorithm.plans}
+    return [name for name in names if not unused.get(name)]
 
 
 def settings_sentence(settings: Settings, names: Sequence[str]) -> str:
-    values = (str(getattr(settings, name)).removesuffix(".0") for name in names)
-    return (
-        ", ".join(
-            f"{FIELDS[name].label} = {value}" for name, value in zip(names, values, strict=True)
-        )
-        + "."
-    )
+    fields = (FIELDS[name] for name in names)
+    return ", ".join(f"{field.label} = {field.text(settings)}" for field in fields) + "."
 
 
 def updates_section(replay: Replay) -> Section:
@@ -80,7 +76,7 @@ def updates_section(replay: Replay) -> Section:
             if algorithm.waits_for_end
             else "the target still bootstraps"
         )
-        rows_cut = ", ".join(cut[:5]) + " and more" * (len(cut) > 5)
+        rows_cut = ", ".join(cut[:5]) + (" and more" if len(cut) > 5 else "")
         sentences.append(f"An episode stops short of an end at row {rows_cut}: there {effect}.")
     return Section(algorithm.title, sentences, header, rows, "><<<<<")
 
@@ -106,7 +102,9 @@ def final_section(replays: Sequence[Replay]) -> Section:
             for s in experience.valued_states
         ]
         return Section("Final Q", [], ["state", *actions], rows, "<" + ">" * len(actions))
-    titles = [replay.algorithm.title + " (V)" * replay.algorithm.predicts for replay in replays]
+    titles = [
+        replay.algorithm.title + (" (V)" if replay.algorithm.predicts else "") for replay in replays
+    ]
     rows = [
         [line(states[s]), line(action), *(value(replay, s, a) for replay in replays)]
         for s in experience.valued_states

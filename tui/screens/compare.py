@@ -1,5 +1,6 @@
 """The compare screen, and the studies that it leads to."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -14,16 +15,16 @@ from tui.drawing.text import Line, Span, apart, line, muted, wrapped
 from tui.keys import HELP, QUIT, key
 from tui.screens.dialogs import Choice, Picker
 from tui.screens.drawn import DrawnScreen
+from tui.state.background import Background
 from tui.state.comparison import Comparison
-from tui.state.task import Task
 
 BACK = key("escape", "close", "Back", "Stop, and go back", "Esc")
 
 
 class CompareScreen(DrawnScreen, inherit_bindings=False):
     KEYS = (
-        key("right", "nudge('epsilon', 1)", "ε", "Raise ε (← lowers it)", "←→"),
-        key("up", "nudge('alpha', 1)", "α", "Raise α (↓ lowers it)", "↑↓"),
+        key("right", "adjust('epsilon', 1)", "ε", "Raise ε (← lowers it)", "←→"),
+        key("up", "adjust('alpha', 1)", "α", "Raise α (↓ lowers it)", "↑↓"),
         key("tab", "target", "Whose", "Change one agent, or all", "Tab"),
         key("m", "measure", "Measure", "Return, steps or falls"),
         key("w", "sweep", "Sweep", "Sweep α, then ε"),
@@ -44,8 +45,8 @@ class CompareScreen(DrawnScreen, inherit_bindings=False):
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         *KEYS,
-        key("left", "nudge('epsilon', -1)", "Lower ε"),
-        key("down", "nudge('alpha', -1)", "Lower α"),
+        key("left", "adjust('epsilon', -1)", "Lower ε"),
+        key("down", "adjust('alpha', -1)", "Lower α"),
         key("minus", "resize('runs', -1)", "Fewer runs"),
         key("left_square_bracket", "resize('episodes', -1)", "Fewer episodes"),
     ]
@@ -62,14 +63,18 @@ class CompareScreen(DrawnScreen, inherit_bindings=False):
         self.comparison.task.outcome()
         return comparison_frame(self.comparison, self._running_when_drawn, width, height)
 
+    def offered(self) -> Sequence[str]:
+        has_epsilon = not self.comparison.arms[0].algorithm.predicts
+        return [action for action in super().offered() if has_epsilon or "epsilon" not in action]
+
     def is_moving(self) -> bool:
         return self._running_when_drawn
 
     def on_unmount(self) -> None:
         self.comparison.task.stop()
 
-    def action_nudge(self, setting: str, by: int) -> None:
-        self.comparison.nudge(setting, by)
+    def action_adjust(self, setting: str, by: int) -> None:
+        self.comparison.adjust(setting, by)
         self.repaint()
 
     def action_resize(self, size: str, by: int) -> None:
@@ -107,7 +112,7 @@ class StudyScreen(DrawnScreen, inherit_bindings=False):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self.study = study
-        self.work = Task(lambda bench: study.conduct(bench, Scope(study.runs)))
+        self.work = Background(lambda bench: study.conduct(bench, Scope(study.runs)))
         self._finished = False
 
     def draw(self, width: int, height: int) -> list[Line]:

@@ -15,6 +15,8 @@ from textual.widgets import Input, OptionList, Static
 from envs.inputs import InputError
 from tui.drawing.text import printable
 
+Act = Callable[[], object]  # What to do once a dialog has closed.
+
 
 def as_text(text: str, style: str = "") -> Content:
     """Content that is never read as markup."""
@@ -48,13 +50,13 @@ class Dialog(ModalScreen[None]):
         if self.is_active:
             self.dismiss()
 
-    def close_and(self, act: Callable[[], object]) -> None:
+    def close_and(self, act: Act) -> None:
         # Keys typed ahead can reach a dialog that has already closed.
         if self.is_active:
             self.dismiss()
             act()
 
-    def attempt(self, prepare: Callable[[], Callable[[], object]]) -> None:
+    def attempt(self, prepare: Callable[[], Act]) -> None:
         """Close and do what `prepare` returns; or, if it objects, stay open and say why."""
         try:
             self.close_and(prepare())
@@ -70,9 +72,7 @@ class Confirm(Dialog):
         Binding("n", "close", "No"),
     ]
 
-    def __init__(
-        self, title: str, question: str, act: Callable[[], object], also: str = ""
-    ) -> None:
+    def __init__(self, title: str, question: str, act: Act, also: str = "") -> None:
         """`also` is one more key that means yes."""
         super().__init__(title, f"y{f' or {also}' if also else ''} yes · Esc no")
         self._question, self._act, self._also = question, act, also
@@ -92,7 +92,7 @@ class Confirm(Dialog):
 class Choice(NamedTuple):
     label: str
     detail: str
-    act: Callable[[], object]
+    act: Act
 
 
 class Picker(Dialog):
@@ -128,7 +128,7 @@ class Prompt(Dialog):
         self,
         title: str,
         question: str,
-        prepare: Callable[[str], Callable[[], object]],
+        prepare: Callable[[str], Act],
         value: str = "",
     ) -> None:
         super().__init__(title, "Enter accepts · Esc cancels")

@@ -1,24 +1,19 @@
-"""Saving, opening and changing world, and asking before anything unsaved is lost."""
+"""Saving and opening, and asking before anything unsaved is lost."""
 
-from collections.abc import Callable
 from functools import partial
 from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agents.training.lab import Lab
 from agents.training.saved import SavedLab, save
-from envs.catalog import BUILT_IN, load_world
 from envs.inputs import InputError
-from tui.screens.dialogs import Choice, Confirm, Picker, Prompt
+from tui.screens.dialogs import Act, Confirm, Prompt
 from tui.state import jobs
 
 if TYPE_CHECKING:
     from tui.screens.stepper import StepperScreen
 
-Act = Callable[[], object]
 SUFFIX = ".tdlab"
-FROM_GYMNASIUM = ("gym:FrozenLake-v1", "gym:Taxi-v4")
 
 
 def typed_path(text: str) -> Path:
@@ -70,35 +65,13 @@ def save_as(screen: "StepperScreen") -> None:
 def open_saved(screen: "StepperScreen") -> None:
     def prepare(text: str) -> Act:
         saved = SavedLab(typed_path(text))
-        start = partial(screen.start, f"Opening {saved.path}", jobs.open_lab(screen.desk, saved))
-        return partial(unless_unsaved, screen, "Open it", start)
+        return partial(unless_unsaved, screen, "Open it", partial(start, saved))
+
+    def start(saved: SavedLab) -> None:
+        with screen.changing(stop=True) as desk:
+            desk.playback.start(None, f"Opening {saved.path}", jobs.open_lab(desk, saved))
 
     here = sorted(path.name for path in Path().glob(f"*{SUFFIX}"))
     question = f"The file to open. Here: {', '.join(here[:8])}" if here else "The file to open:"
     name = str(screen.desk.path or next(iter(here), ""))
     screen.app.push_screen(Prompt("Open", question, prepare, name))
-
-
-def pick_world(screen: "StepperScreen") -> None:
-    def enter(lab: Lab) -> None:
-        with screen.changing() as desk:
-            desk.use(lab)
-
-    def prepare(source: str) -> Act:
-        lab = screen.desk.lab
-        fresh = Lab(load_world(source), lab.algorithm, lab.chosen)
-        return partial(unless_unsaved, screen, "Change world", partial(enter, fresh))
-
-    def ask() -> None:
-        question = "A world file, or gym:ID for a Gymnasium environment:"
-        screen.app.push_screen(
-            Prompt("World", question, lambda text: prepare(str(typed_path(text))))
-        )
-
-    def choose(source: str) -> None:
-        prepare(source)()
-
-    choices = [Choice(name, "", partial(choose, name)) for name in (*BUILT_IN, *FROM_GYMNASIUM)]
-    screen.app.push_screen(
-        Picker("World", [*choices, Choice("another…", "a file, or gym:ID", ask)])
-    )

@@ -6,18 +6,16 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from agents.registry import ALGORITHMS
-from agents.settings import MAX_COUNT, Settings, fields_of, require_an_end
+from agents.settings import Settings, fields_of, require_an_end
 from agents.training import conditions
-from envs.inputs import MAX_MAGNITUDE, InputError, number, typed_value, whole_number
+from envs.inputs import MAX_COUNT, MAX_MAGNITUDE, InputError, number, typed_value, whole_number
 from tui.drawing.numbers import counted
-from tui.screens.dialogs import Choice, Confirm, Picker, Prompt
+from tui.screens.dialogs import Act, Choice, Confirm, Picker, Prompt
 from tui.screens.settings import SettingsForm
 from tui.state import jobs
 
 if TYPE_CHECKING:
     from tui.screens.stepper import StepperScreen
-
-Act = Callable[[], object]
 
 
 def pick_agent(screen: "StepperScreen") -> None:
@@ -33,7 +31,7 @@ def change_settings(screen: "StepperScreen") -> None:
     run = screen.desk.run
 
     def change(settings: Settings) -> None:
-        with screen.changing():
+        with screen.changing() as desk, desk.branching():
             run.change(settings)
 
     def prepare(settings: Settings) -> Act:
@@ -42,6 +40,8 @@ def change_settings(screen: "StepperScreen") -> None:
         return partial(reset, screen, settings) if restarts else partial(change, settings)
 
     title = f"Settings of {run.algorithm.title}"
+    if run.position.step < run.furthest:
+        title += ": a change replaces the later steps"
     screen.app.push_screen(SettingsForm(title, fields_of(run.algorithm), run.settings, prepare))
 
 
@@ -52,8 +52,8 @@ def reset(screen: "StepperScreen", settings: Settings | None = None) -> None:
         with screen.changing(stop=True) as desk:
             desk.lab.restart(settings or run.settings)
 
-    if run.position.step or run.has_history:
-        learned = counted(run.position.step, "step")
+    if run.furthest or run.has_history:
+        learned = counted(run.furthest, "step")
         question = f"Start {run.algorithm.title} again, and forget its {learned} of learning?"
         screen.app.push_screen(Confirm("Reset", question, restart))
     else:
@@ -100,6 +100,11 @@ def run_until(screen: "StepperScreen") -> None:
         threshold = number(typed_value(text), "the size", 0, MAX_MAGNITUDE)
         return start(f"|δ| is above {threshold:g}", conditions.an_error_above(run, threshold))
 
+    def later_episode(text: str) -> Act:
+        if _count(text, "the episode", 1) <= run.position.episode:
+            raise InputError("that episode is over; g goes back to it")
+        return _to_episode(screen, text)
+
     def ask(question: str, prepare: Callable[[str], Act]) -> Act:
         return lambda: screen.app.push_screen(Prompt("Run until", question, prepare))
 
@@ -113,7 +118,7 @@ def run_until(screen: "StepperScreen") -> None:
             choice(cell, "i picks another cell", conditions.a_new_best_action(run, s)),
             choice("the greedy route changes", "", conditions.a_new_route(run)),
         ]
-    to_episode = ask("Stop at the end of episode:", partial(_to_episode, screen))
+    to_episode = ask("Stop at the end of episode:", later_episode)
     screen.app.push_screen(
         Picker("Run until", [*choices, Choice("episode number…", "", to_episode)])
     )

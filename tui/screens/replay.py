@@ -92,7 +92,7 @@ class ReplayScreen(DrawnScreen, inherit_bindings=False):
     def action_episode(self) -> None:
         replay = self.replay
         if replay.pending:
-            replay.show(replay.shown + replay.pending)
+            replay.finish_pass()
         elif end := next(
             (step for step in replay.steps[replay.number :] if step.ends_episode), None
         ):

@@ -30,12 +30,10 @@ class SettingsForm(Dialog):
 
     def body(self) -> ComposeResult:
         for field in self._fields:
-            value = getattr(self._settings, field.name)
-            text = "" if value is None else str(value).removesuffix(".0")
             with Horizontal(classes="field"):
                 yield Static(as_text(field.label), classes="name")
-                yield Input(text, id=field.name, compact=True)
-                meaning = field.meaning + "; restarts" * field.restarts
+                yield Input(field.text(self._settings), id=field.name, compact=True)
+                meaning = field.meaning + ("; restarts" if field.restarts else "")
                 yield Static(as_text(meaning), classes="meaning")
 
     def on_input_submitted(self) -> None:

@@ -11,7 +11,7 @@ from envs.layout import DIRECTIONS
 from tui import keys
 from tui.drawing.frame import shows_each_action, stepper_frame
 from tui.drawing.text import Line
-from tui.screens import files, questions
+from tui.screens import files, questions, worlds
 from tui.screens.drawn import DrawnScreen
 from tui.state import jobs
 from tui.state.desk import Desk, Mode, View
@@ -127,11 +127,13 @@ class StepperScreen(DrawnScreen, inherit_bindings=False):
             desk.mode, desk.choice = Mode.WATCH if desk.mode is Mode.DRIVE else Mode.DRIVE, 0
             if desk.view is View.SWEEPS:
                 desk.view = View.ACTIONS
+            if desk.mode is Mode.DRIVE and desk.run.position.step < desk.run.furthest:
+                desk.playback.notice = "Driving from here replaces the later steps. Esc leaves."
 
     def action_drive_action(self, a: int) -> None:
-        with self.changing(stop=True) as desk:
+        with self.changing(stop=True) as desk, desk.branching() as run:
             desk.choice = a
-            desk.run.drive(a)
+            run.drive(a)
 
     def action_arrow(self, name: str) -> None:
         direction, layout = DIRECTIONS[name], self.desk.run.world.layout
@@ -171,7 +173,7 @@ class StepperScreen(DrawnScreen, inherit_bindings=False):
         questions.pick_agent(self)
 
     def action_pick_world(self) -> None:
-        files.pick_world(self)
+        worlds.pick_world(self)
 
     def action_settings(self) -> None:
         questions.change_settings(self)

@@ -8,7 +8,7 @@ from agents.training.experiment import Experiment
 from agents.training.lab import Lab
 from agents.training.measures import measures_of
 from agents.training.results import Arm
-from tui.state.task import Task
+from tui.state.background import Background
 
 LADDERS: dict[str, Sequence[float]] = {
     "alpha": (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1.0),
@@ -36,7 +36,9 @@ class Comparison:
             Arm(each, lab.settings_of(each)) for each in ALGORITHMS.values() if each in alike
         ]
         self.measures = measures_of(self.world, current)
-        self.sweeps: list[str | None] = [None, "alpha", "epsilon"][: 3 - current.predicts]
+        self.sweeps: list[str | None] = (
+            [None, "alpha"] if current.predicts else [None, "alpha", "epsilon"]
+        )
         self.sizes = {"runs": 100, "episodes": 100 if current.predicts else 500}
         self.smoothed, self.log = not current.predicts, False
         self.target: int | None = None  # The one arm that the arrows change, if not all.
@@ -50,7 +52,7 @@ class Comparison:
     def sweep(self) -> str | None:
         return self.sweeps[0]
 
-    def nudge(self, setting: str, by: int) -> None:
+    def adjust(self, setting: str, by: int) -> None:
         for index, (algorithm, settings) in enumerate(self.arms):
             if self.target in (None, index):
                 new = _climbed(setting, getattr(settings, setting), by)
@@ -86,4 +88,4 @@ class Comparison:
         ]
         arms, sizes = self.arms + swept, self.sizes
         self.experiment = Experiment(self.world, arms, sizes["runs"], sizes["episodes"])
-        self.task = Task(self.experiment.run)
+        self.task = Background(self.experiment.run)

@@ -1,13 +1,16 @@
 """All that the stepper screen shows. Keys change this, and a frame is drawn from it."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 
 from agents.training.lab import Lab
-from agents.training.objective import Objective, Prospects, Sweeps, prospects
+from agents.training.objective import Objective
+from agents.training.prospects import Prospects, prospects
 from agents.training.provenance import Provenance
 from agents.training.run import Run
+from agents.training.sweeps import Sweeps
 from envs.arrays import Floats
 from tui.state.playback import SLICE_SECONDS, Playback
 from tui.state.solver import Solver
@@ -66,6 +69,15 @@ class Desk:
         return [
             (run.script, run.position.step) for run in self.lab.runs.values() if run.has_history
         ]
+
+    @contextmanager
+    def branching(self) -> Iterator[Run]:
+        """Around a change to the run, so that the user learns if it cost the steps ahead."""
+        run = self.run
+        ahead, script = run.furthest - run.position.step, run.script
+        yield run
+        if ahead and run.script is not script:
+            self.playback.notice = f"A new future starts here, in place of {ahead:,} later steps."
 
     def views(self, each_action_fits: bool) -> list[View]:
         predicts = self.run.algorithm.predicts
@@ -150,6 +162,8 @@ class Desk:
 
     def tick(self) -> None:
         self.playback.tick(self.run, self.sweeps.forward if self.steps_sweeps else None)
+        if self.steps_sweeps and self.sweeps.settled:
+            self.playback.playing = False
 
     def prepare_frame(self) -> None:
         """Catch the inspector up with the run and the cursor, for one slice of time."""

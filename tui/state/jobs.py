@@ -31,7 +31,7 @@ def train(run: Run) -> Work:
 def finish_episode(run: Run) -> Work:
     """To the episode's last step, stopping short of its pass; from within a pass, to its end."""
     if run.pending:
-        run.show(run.shown + run.pending)
+        run.finish_pass()
     else:
         for _ in run.travel(episode=run.position.episode + 1):
             yield None

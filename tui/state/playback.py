@@ -13,13 +13,14 @@ SLICE_SECONDS = 0.008  # Of each frame, for playing. The rest is for painting an
 JOB_SLICE_SECONDS = 0.014  # A job is waited for, not watched, so it gets more.
 SPEEDS = (1, 2, 4, 8, 15, 30, 100, 300, 1_000, 5_000, NEVER)  # Steps a second.
 FASTEST_WATCHED = 30  # Above this speed, a pass of updates is no longer walked through.
+LOGGED = 4  # Steps recorded at the end of each slice, for the log to show.
 
 Work = Generator[float | None, None, str | None]  # Yields the share done; returns a notice.
 
 
 @dataclass(eq=False)
 class Job:
-    run: Run
+    run: Run | None  # None if it concerns them all, as opening a file does.
     label: str
     work: Work
     share_done: float | None = None
@@ -50,7 +51,10 @@ class Playback:
         self._gear = min(max(self._gear + gears, 0), len(SPEEDS) - 1)
 
     def is_busy(self, run: Run) -> bool:
-        return self.playing or any(job.run is run for job in self.jobs)
+        return self.playing or bool(self._jobs_of(run))
+
+    def _jobs_of(self, run: Run | None) -> list[Job]:
+        return [job for job in self.jobs if job.run in (run, None)]
 
     def play(self) -> None:
         self.playing, self._last_tick, self._owed, self._rate = True, self.clock(), 1.0, 0.0
@@ -58,9 +62,11 @@ class Playback:
     def stop(self, run: Run) -> None:
         """Pause, and drop whatever was under way for this run."""
         self.playing = False
-        self.jobs = deque(job for job in self.jobs if job.run is not run)
+        for job in self._jobs_of(run):
+            self.jobs.remove(job)
+            self.notice = f"{job.label}: stopped."
 
-    def start(self, run: Run, label: str, work: Work) -> None:
+    def start(self, run: Run | None, label: str, work: Work) -> None:
         """Queue a job. A short one is over before this returns."""
         self.playing = False
         self.jobs.append(Job(run, label, work))
@@ -68,11 +74,10 @@ class Playback:
             self._work(run)
 
     def progress(self, run: Run) -> str:
-        job = next((job for job in self.jobs if job.run is run), None)
-        if job is None:
-            return ""
-        share = "" if job.share_done is None else f" {job.share_done:.0%}"
-        return f"{job.label}…{share}   Esc stops"
+        for job in self._jobs_of(run):
+            share = "" if job.share_done is None else f" {job.share_done:.0%}"
+            return f"{job.label}…{share}   Esc stops"
+        return ""
 
     def tick(self, run: Run, forward: Callable[[], None] | None = None) -> None:
         """One frame's work. `forward`, if given, is played in place of the run."""
@@ -81,9 +86,9 @@ class Playback:
         if self.playing:
             self._play(run, forward)
 
-    def _work(self, current: Run) -> None:
+    def _work(self, current: Run | None) -> None:
         # The run in view goes first; the others carry on once it is done.
-        job = next((job for job in self.jobs if job.run is current), self.jobs[0])
+        job = (self._jobs_of(current) or self.jobs)[0]
         deadline = self.clock() + JOB_SLICE_SECONDS
         try:
             while self.clock() < deadline:
@@ -105,9 +110,13 @@ class Playback:
         if forward or self.speed <= FASTEST_WATCHED:
             for _ in range(int(steps)):
                 (forward or run.forward)()
+                if self.clock() > now + SLICE_SECONDS:
+                    break
             return
         first = run.position.step
         while run.position.step < first + steps and self.clock() < now + SLICE_SECONDS:
             run.stride(first + int(steps))
+        for _ in range(min(LOGGED, first + int(steps) - run.position.step)):
+            run.step()
         rate = (run.position.step - first) / max(elapsed, 1 / FRAMES_PER_SECOND)
         self._rate += (rate - self._rate) * (0.1 if self._rate else 1)

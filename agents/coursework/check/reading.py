@@ -17,7 +17,7 @@ TOLERANCE = 2e-4  # Well above float32's rounding, and well below any mistake.
 MOST_BRANCHES = 500
 
 
-class Outcome(NamedTuple):
+class Branch(NamedTuple):
     q: Floats
     log: list[tuple[int, Update]]  # Each update, with the index of the step that made it.
 
@@ -42,7 +42,7 @@ class Reading:
         table = np.array(rows, np.float64)
         return np.where(np.isnan(table), self.fill, table)
 
-    def outcomes(self, trial: Trial, pruned: bool = False) -> list[Outcome] | None:
+    def outcomes(self, trial: Trial, pruned: bool = False) -> list[Branch] | None:
         """Each table that it could lead to: several, where a′ went unseen. None if too many.
 
         If `pruned`, a branch is dropped once it has left an entry at another value than theirs.
@@ -53,7 +53,7 @@ class Reading:
         rule = self.rule or (
             self._monte_carlo if self.algorithm.waits_for_end else self.algorithm.learn
         )
-        branches, final, t = [Outcome(self.table(trial.initial), [])], self.table(trial.final), 0
+        branches, final, t = [Branch(self.table(trial.initial), [])], self.table(trial.final), 0
         last_visits = {step[:2]: index for index, step in enumerate(trial.steps)}
         for index, seen in enumerate(trial.steps):
             if seen.truncated and self.skips_cut_step:
@@ -65,7 +65,7 @@ class Reading:
                     learner = learner._replace(q=branch.q.copy(), updates=counts.copy(), log=log)
                     observe(rule, learner, step, self.params)
                     records = branch.log + [(index, each) for each in log]
-                    grown[learner.q.tobytes()] = Outcome(learner.q, records)
+                    grown[learner.q.tobytes()] = Branch(learner.q, records)
             branches, entry = list(grown.values()), seen[:2]
             if pruned and self.any_next_action and last_visits[entry] == index:
                 branches = [each for each in branches if not differences(each.q, final)[entry]]

@@ -20,13 +20,13 @@ from agents.coursework.check.trials import (
     SPARE,
     TERMINAL,
     CannotJudge,
-    Script,
+    Course,
     Seen,
     Suite,
     Table,
     Trial,
+    courses,
     epsilon_for,
-    scripts,
 )
 
 # Plenty, since progress reports often divide by a tenth or a hundredth of it.
@@ -78,7 +78,7 @@ class FunctionShape:
             raise CannotJudge(NO_GAMMA)
 
     def train(
-        self, episodes: Sequence[Script], seed: int, settings: dict[str, float]
+        self, episodes: Sequence[Course], seed: int, settings: dict[str, float]
     ) -> tuple[Recorder, Table]:
         _seed_everything(seed)
         env = Recorder(episodes, seed)
@@ -113,7 +113,7 @@ class FunctionShape:
 
         at_first = untrained(seed)
         is_fixed = _alike(at_first, untrained(seed + 1))
-        for episodes, trial_seed in zip(scripts(self.algorithm, seed), seeds, strict=False):
+        for episodes, trial_seed in zip(courses(self.algorithm, seed), seeds, strict=False):
             env, final = self.train(episodes, trial_seed, settings)
             suite.trials.append(
                 Trial(at_first if is_fixed else untrained(trial_seed), env.steps, final)
@@ -188,13 +188,13 @@ class ClassShape:
         with suppress(Exception):  # `b` is optional, and only ever earns a note.
             if not np.ptp(_table_of(model)[0]) and model.b(0, 0) > model.b(1, 0):
                 suite.notes.append(FIRST_TIE)
-        for episodes in scripts(self.algorithm, seed):
+        for episodes in courses(self.algorithm, seed):
             model, _ = self.build(settings)
             if not self.algorithm.waits_for_end:
                 self._preset(model, rng, knows_ends)
             initial, steps = _table_of(model), []
-            for script in episodes:
-                seen = _acted_out(script, rng)
+            for course in episodes:
+                seen = _acted_out(course, rng)
                 self._teach(model, update, seen)
                 steps += seen
             if knows_ends or not np.nan_to_num(initial[TERMINAL]).any():
@@ -236,8 +236,8 @@ def _table_of(model: Any) -> Table:
     return table
 
 
-def _acted_out(script: Script, rng: random.Random) -> list[Seen]:
-    states, last = script.states, len(script.rewards) - 1
+def _acted_out(course: Course, rng: random.Random) -> list[Seen]:
+    states, last = course.states, len(course.rewards) - 1
     actions = rng.choices(range(rng.choice((2, N_ACTIONS))), k=len(states))
     return [
         Seen(
@@ -246,8 +246,8 @@ def _acted_out(script: Script, rng: random.Random) -> list[Seen]:
             r,
             states[t + 1],
             actions[t + 1],
-            t == last and not script.is_cut,
-            t == last and script.is_cut,
+            t == last and not course.is_cut,
+            t == last and course.is_cut,
         )
-        for t, r in enumerate(script.rewards)
+        for t, r in enumerate(course.rewards)
     ]

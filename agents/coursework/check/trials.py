@@ -18,7 +18,7 @@ REPEATS = 12
 Table = list[list[float]]  # NaN where their table has no entry.
 
 
-class Script(NamedTuple):
+class Course(NamedTuple):
     """One episode. It goes the same way whatever the agent does."""
 
     states: list[int]
@@ -52,7 +52,7 @@ class Suite:
 
     alpha: float | None
     epsilon: float | None
-    trials: list[Trial]  # In the order of `scripts`.
+    trials: list[Trial]  # In the order of `courses`.
     notes: list[str] = field(default_factory=list)
     extra_episodes: bool = False  # It ran more episodes than it was asked for.
 
@@ -66,19 +66,21 @@ def epsilon_for(algorithm: Algorithm) -> float:
     return 0.4 if algorithm.uses_epsilon else 0.8
 
 
-ONE_STEP = Script([0, TERMINAL], [8])
+ONE_STEP = Course([0, TERMINAL], [8])
 
 
-def scripts(algorithm: Algorithm, seed: int) -> Iterator[list[Script]]:
+def courses(algorithm: Algorithm, seed: int) -> Iterator[list[Course]]:
     """The episodes of each trial. The first two trials show what step size is in use."""
     rng = random.Random(seed)
 
-    def episode(length: int, cut: bool = False) -> Script:
+    def episode(length: int, cut: bool = False) -> Course:
         # Few states make for self-loops and revisits. Losses make a greedy agent try each action.
         places = rng.randint(1, 3)
         amounts = rng.choice([range(1, 10), range(-9, 0), (-7, -4, -2, 1, 3, 5, 8)])
-        states = [rng.randrange(places) for _ in range(length + cut)] + [TERMINAL] * (not cut)
-        return Script(states, rng.choices(amounts, k=length))
+        states = [rng.randrange(places) for _ in range(length + cut)] + (
+            [TERMINAL] if not cut else []
+        )
+        return Course(states, rng.choices(amounts, k=length))
 
     yield [ONE_STEP]
     yield [ONE_STEP] * REPEATS

@@ -6,18 +6,18 @@ from typing import Generic, TypeVar
 
 from agents.training.experiment import Bench, Stopped
 
-Outcome = TypeVar("Outcome")
+Product = TypeVar("Product")
 
 
-class Task(Generic[Outcome]):
-    def __init__(self, work: Callable[[Bench], Outcome], bench: Bench | None = None) -> None:
+class Background(Generic[Product]):
+    def __init__(self, work: Callable[[Bench], Product], bench: Bench | None = None) -> None:
         self.bench = bench or Bench()
-        self._outcome: Outcome | None = None
+        self._outcome: Product | None = None
         self._failure: Exception | None = None
         self._thread = Thread(target=self._run, args=[work], daemon=True)
         self._thread.start()
 
-    def _run(self, work: Callable[[Bench], Outcome]) -> None:
+    def _run(self, work: Callable[[Bench], Product]) -> None:
         try:
             self._outcome = work(self.bench)
         except Stopped:
@@ -29,7 +29,7 @@ class Task(Generic[Outcome]):
     def is_running(self) -> bool:
         return self._thread.is_alive()
 
-    def outcome(self, wait_seconds: float = 0) -> Outcome | None:
+    def outcome(self, wait_seconds: float = 0) -> Product | None:
         """What the work gave, or None while it goes on."""
         self._thread.join(wait_seconds)
         if self._failure:

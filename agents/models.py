@@ -71,6 +71,10 @@ class FiniteModel:
         """`Q[s][a]`, to read or write."""
         return by_name(self._learner.q, self._states, self._actions)
 
+    @Q.setter
+    def Q(self, table: Any) -> None:
+        self._learner.q[:] = table
+
     def pi(self, action: Hashable, state: Hashable) -> float:
         """The greedy policy: 1 for the first best action, else 0."""
         best = best_action(self._learner.q, self._states.number(state))
@@ -144,6 +148,12 @@ class FiniteOneStepModel(FiniteModel):
         needs_a_next = self._algorithm.needs_next_action and not terminated
         if len(x) not in (5, 4 + needs_a_next):
             raise InputError(f"{self._algorithm.title} learns from (s, a, r, s′, a′), not {x!r}")
+        if (
+            len(x) == 5
+            and isinstance(x[4], bool | np.bool_)
+            and not isinstance(self._actions.values[0], bool)
+        ):
+            raise InputError("the fifth item is a′; say that an episode ends with terminated=True")
         s_next = NONE if terminated else self._states.number(x[3])
         a_next = self._actions.number(x[4]) if needs_a_next else NONE
         return self._learn(

@@ -26,7 +26,7 @@ class Space:
     def number(self, value: Hashable) -> int:
         try:
             return self._numbers[value]
-        except KeyError:
+        except (KeyError, TypeError):
             raise KeyError(f"{value!r} is not in the {self.kind} space") from None
 
 

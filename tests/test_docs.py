@@ -11,6 +11,7 @@ from agents.registry import ALGORITHMS
 from agents.training.compiled import compiled_loop
 from agents.training.run import Run
 from tests.helpers import new_run
+from tests.tui.driver import started
 from tui import keys
 from tui.cli import run
 
@@ -62,3 +63,21 @@ def test_every_key_and_agent_is_in_the_manual():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     wanted = [*ALGORITHMS, *(key.key_display for key in keys.STEPPER_KEYS if key.tooltip)]
     assert [name for name in wanted if f"`{name}`" not in manual] == []
+
+
+async def test_the_tour_shows_what_it_says():
+    stations = [
+        ("n n", r"s′ \(2,0\).*-0.50  new value"),
+        ("t u 1", r"a fall from \(3,0\)"),
+        ("u 1", r"a fall from \(2,6\)"),
+        ("b", r"-52.52.*Q-learning would aim at -\d\."),
+        ("i tab enter", "where that update was made"),
+        ("g e 4 0 0 enter v v", r"17 steps.*greedy -17.00  ε-greedy -2[12]\."),
+        ("3 t t t t", r"13 steps.*greedy -13.00  ε-greedy -5[01]\."),
+        ("2 t", "greedy route, a loop"),
+        ("1 e n", "Cut at the step limit.*skipped"),
+    ]
+    async with started() as app:
+        for presses, shown in stations:
+            await app.press(presses)
+            assert re.search(shown, app.text, re.DOTALL), presses

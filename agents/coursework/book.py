@@ -9,6 +9,8 @@ from agents.learner import NONE
 from envs.inputs import InputError
 from envs.world import Names
 
+_NUMBERING = re.compile(r"^((episode|ep\.?) ?\d+ ?[:.)]|\d+[:.)] ) ?", re.IGNORECASE)
+
 
 def parse_episodes(text: str, case_sensitive: bool = False) -> Experience:
     last_line = text.strip().splitlines()[-1]
@@ -18,6 +20,16 @@ def parse_episodes(text: str, case_sensitive: bool = False) -> Experience:
     if not episodes:
         raise InputError(
             "found neither a header (state, action, reward, next_state) nor episodes like A,0,B,1"
+        )
+    widths = {len(row.cells) for row in episodes}
+    if (
+        widths == {4}
+        and all(cell.isdigit() for row in episodes for cell in (*row.cells[:2], row.cells[3]))
+        and len(episodes) > 1
+    ):
+        raise InputError(
+            f"row {episodes[0].number}: these could be transitions or episodes: add a header "
+            "(state, action, reward, next_state), or name the states with letters"
         )
     states = Roster("state", case_sensitive)
     rewards = RewardReader((cell for row in episodes for cell in row.cells[1::2]), separator)
@@ -45,7 +57,7 @@ def _without_padding(row: Row) -> Row:
 
 
 def _episode(row: Row, states: Roster, rewards: RewardReader) -> list[Given]:
-    names = row.cells[::2]
+    names = [_NUMBERING.sub("", row.cells[0]), *row.cells[2::2]]
     earned = [rewards.read(cell) for cell in row.cells[1::2]]
     if len(earned) < len(names):
         raise InputError(f"the state {names[-1]!r} has no reward after it")

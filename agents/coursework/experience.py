@@ -1,5 +1,6 @@
 """Transitions that someone wrote down, with names in place of a world."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -33,6 +34,11 @@ class Experience:
         return sorted(going_on | {step.s for step in self.steps})
 
 
+def _spelling(name: str) -> str:
+    """The same for (0,1) as for (0, 1)."""
+    return re.sub(r" ?([^\w ]) ?", r"\1", name)
+
+
 class Roster:
     """Numbers names in the order in which they turn up."""
 
@@ -46,15 +52,17 @@ class Roster:
     def number(self, name: str) -> int:
         if not name:
             return NONE
+        name = re.sub(r"^(-?\d+)\.0+$", r"\1", name)  # As a column with blanks in it gets saved.
+        key = _spelling(name)
         number = self._numbers.setdefault(
-            name if self._case_sensitive else name.casefold(), len(self.names)
+            key if self._case_sensitive else key.casefold(), len(self.names)
         )
         if number == len(self.names):
             limit = MAX_STATES if self._kind == "state" else MAX_ACTIONS
             if number == limit:
                 raise InputError(f"{name!r} is past the limit of {limit:,} {self._kind}s")
             self.names.append(name)
-        elif name != self.names[number]:
+        elif name != self.names[number] and key != _spelling(self.names[number]):
             raise InputError(
                 f"the {self._kind}s {name!r} and {self.names[number]!r} differ only in case: spell "
                 "them alike, or give --case-sensitive if they are two"

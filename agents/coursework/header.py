@@ -10,11 +10,11 @@ from agents.coursework.cells import SEPARATORS, read_rows
 from envs.inputs import InputError
 
 SPELLINGS = {
-    "state": ("s",),
-    "action": ("a",),
-    "reward": ("r",),
-    "next_state": ("s'", "state'", "snext", "nexts", "sprime", "newstate"),
-    "next_action": ("a'", "action'", "anext", "nexta", "aprime"),
+    "state": ("s", "st"),
+    "action": ("a", "at"),
+    "reward": ("r", "rt", "rt+1"),
+    "next_state": ("s'", "state'", "st+1", "snext", "nexts", "sprime", "newstate"),
+    "next_action": ("a'", "action'", "at+1", "anext", "nexta", "aprime"),
     "done": ("terminated", "terminal", "isdone", "isterminal"),
     "truncated": (),
     "episode": ("ep", "episodeid", "episodenumber", "episodeno", "episode#"),
@@ -38,7 +38,7 @@ class Header(NamedTuple):
 
 
 def _spelling(cell: str) -> str:
-    return re.sub(r"[′’‘´`]", "'", re.sub(r"^#|[\s_.?-]", "", cell.lower()))
+    return re.sub(r"[′’‘´`]", "'", re.sub(r"^#|[\s_.?{}()-]", "", cell.lower()))
 
 
 def find_header(text: str) -> Header | None:

@@ -97,6 +97,20 @@ class Replay(Stepper):
         """How many transitions have been learned from."""
         return self.last.number if self.last else 0
 
+    @property
+    def notes(self) -> list[str]:
+        """What the reader passed over, and where the data stops short."""
+        cut = [str(step.row) for step in self.experience.steps if step.truncated]
+        if not cut:
+            return self.experience.notes
+        rows = ", ".join(cut[:5]) + (" and more" if len(cut) > 5 else "")
+        waits = self.algorithm.waits_for_end
+        effect = "G is only the return so far" if waits else "the target still bootstraps"
+        return [
+            *self.experience.notes,
+            f"An episode stops short of an end at row {rows}: there {effect}.",
+        ]
+
     def forward(self) -> None:
         if self.pending or self.number < len(self.steps):
             super().forward()

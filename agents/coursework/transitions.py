@@ -13,6 +13,8 @@ from envs.files import read_text
 from envs.inputs import InputError
 from envs.world import Names
 
+NOTHING = {"-", "--", "–", "—", "−", "na", "n/a", "nan", "none", "null"}
+
 
 def read_experience(
     path: Path, actions: Sequence[str] = (), case_sensitive: bool = False
@@ -47,6 +49,11 @@ class _Table:
         place = self.header.places.get(column, len(row.cells))
         return row.cells[place] if place < len(row.cells) else ""
 
+    def _following(self, row: Row, column: str) -> str:
+        """The next state or action. A dash or the like means none, unless it is a name in use."""
+        name = self.cell(row, f"next_{column}")
+        return "" if name.lower() in NOTHING and name not in self._in_use[column] else name
+
     def parse(self, text: str) -> Experience:
         header = self.header
         rows = list(read_rows(text, header.separator))
@@ -59,6 +66,9 @@ class _Table:
         if not rows:
             raise InputError(f"there are no transitions under the header in row {header.row}")
         rewards = RewardReader((self.cell(row, "reward") for row in rows), header.separator)
+        self._in_use = {
+            column: {self.cell(row, column) for row in rows} for column in ("state", "action")
+        }
         steps: list[Given] = []
         episode = ""
         for row in rows:
@@ -77,18 +87,17 @@ class _Table:
     def _step(self, row: Row, rewards: RewardReader) -> Given:
         self._check_length(row)
         has_actions = "action" in self.header.places
-        for column in ("state", "action")[: 1 + has_actions]:
+        for column in ("state", "action") if has_actions else ("state",):
             if not self.cell(row, column):
                 raise InputError(f"the {column} is empty")
         s = self.states.number(self.cell(row, "state"))
         a = self.actions.number(self.cell(row, "action"))
         r = rewards.read(self.cell(row, "reward"))
-        s_next = self.states.number(self.cell(row, "next_state"))
+        s_next = self.states.number(self._following(row, "state"))
         terminated = read_flag(self.cell(row, "done"), "done") or s_next == NONE
         truncated = read_flag(self.cell(row, "truncated"), "truncated") and not terminated
-        # After the end, whatever stands under next_action (often a dash) is no action.
         unused = terminated or not has_actions
-        a_next = NONE if unused else self.actions.number(self.cell(row, "next_action"))
+        a_next = NONE if unused else self.actions.number(self._following(row, "action"))
         return Given(row.number, s, a, r, s_next, a_next, terminated, truncated)
 
     def _check_length(self, row: Row) -> None:
@@ -105,7 +114,12 @@ class _Table:
                 "write it with a point"
             )
         if any(beyond) or len(cells) <= max(header.places[column] for column in REQUIRED):
-            raise InputError(f"it has {len(cells)} cells, but the header has {len(header.cells)}")
+            hint = (
+                f"; put quotes around a name that holds {header.separator!r}" if any(beyond) else ""
+            )
+            raise InputError(
+                f"it has {len(cells)} cells, but the header has {len(header.cells)}{hint}"
+            )
 
 
 def _followed_by(step: Given, following: Given | None) -> Given:

@@ -8,7 +8,7 @@ import pytest
 
 import agents
 from agents.coursework.check.judge import check, judge
-from agents.coursework.check.shapes import suites_for
+from agents.coursework.check.suites import suites_for
 from agents.registry import ALGORITHMS
 from tests.agents.submissions import correct, faulty
 
@@ -70,7 +70,7 @@ def test_any_other_mistake_is_unexplained_but_shown(shape, fault, monkeypatch):
     with_faults(monkeypatch, "q-learning", [fault])
     verdict = verdict_on(shape, "q-learning")
     assert [fault.kind for fault in verdict.faults] == ["unexplained"]
-    assert verdict.case.theirs != pytest.approx(verdict.case.right)
+    assert verdict.case.differences[0].theirs != pytest.approx(verdict.case.differences[0].right)
 
 
 def test_the_case_is_short_and_its_arithmetic_is_right(monkeypatch):
@@ -79,7 +79,7 @@ def test_the_case_is_short_and_its_arithmetic_is_right(monkeypatch):
     assert len(case.steps) <= 2
     first = case.updates[0]
     assert first.new == pytest.approx(
-        0.75 * first.old + 0.25 * (case.steps[0].r + 0.9 * first.parts.ahead)
+        0.75 * first.old + 0.25 * (case.steps[0].r + 0.6 * first.parts.ahead)
     )
 
 
@@ -90,6 +90,7 @@ def test_taking_the_first_tie_earns_a_note():
 
 SARSA = inspect.getsource(correct.pick) + inspect.getsource(correct.sarsa_textbook)
 SARSA = "import numpy as np\n" + SARSA.replace("sarsa_textbook", "sarsa")
+OLD_GYM = SARSA.replace("s, _ =", "s =").replace("truncated, _", "_").replace(" or truncated", "")
 
 
 def checked(folder, source, file="homework.py", seconds=30):
@@ -111,17 +112,43 @@ def checked(folder, source, file="homework.py", seconds=30):
         ("def other(): pass", "no 'sarsa'; it defines other"),
         ("def sarsa(env, episodes): pass", "takes no gamma"),
         ("def sarsa(env, gamma, policy): pass", "'policy'"),
-        (SARSA.replace("return Q", "return Q.argmax(axis=1)"), "does not return Q"),
+        (SARSA.replace("return Q", "return Q.argmax(axis=1)"), "read as Q[state][action]"),
         (
             SARSA.replace("s, _ = env.reset()", "s, _ = env.reset(); alpha *= 0.99"),
             "step size changes",
         ),
+        (SARSA.replace("return Q", "return Q.round(2)"), "rounds its values"),
+        (SARSA.replace("    return Q", "        return Q"), "ran 1 of 100 episodes"),
+        (SARSA.replace("    Q = np", "    env.reset(); env.step(0)\n    Q = np"), "more episodes"),
         (SARSA.replace("    Q = np", "    np") + "Q = np.zeros((9, 4))", "starts differently"),
     ],
 )
 def test_code_that_cannot_be_judged_is_unknown(tmp_path, source, reason):
     verdict = checked(tmp_path, source)
     assert verdict.verdict == "unknown" and reason in verdict.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        (SARSA.replace("return Q", "return np.full_like(Q, 0.25), Q"), "pass"),
+        (SARSA.replace("return Q", "return {'returns': [], 'Q': Q}"), "pass"),
+        (OLD_GYM, "pass"),
+        (OLD_GYM.replace("gamma * Q", "Q"), "fail"),
+        (SARSA.replace("gamma * Q", "0.9 * Q"), "fail"),
+        (SARSA.replace("action_space.n))", "action_space.n), int)"), "fail"),
+    ],
+    ids=[
+        "policy first",
+        "a dict of results",
+        "old Gym",
+        "old Gym, no γ",
+        "γ written in",
+        "integers",
+    ],
+)
+def test_variations_on_one_agent(tmp_path, source, verdict):
+    assert checked(tmp_path, source).verdict == verdict
 
 
 def test_a_hang_is_stopped_and_placed(tmp_path):

@@ -56,6 +56,8 @@ def test_gymnasium_spaces():
         (lambda m: m.update_Q((0, 0, 1, 1)), ValueError),
         (lambda m: m.update_Q((0, 0, float("nan"), 1, 0)), ValueError),
         (lambda m: m.update_Q((-1, 0, 1, 1, 0)), KeyError),
+        (lambda m: m.update_Q((0, 0, 1, 1, True)), ValueError),
+        (lambda m: m.b(0, (0, {})), KeyError),
         (lambda m: setattr(m, "alpha", 2), ValueError),
         (lambda m: m.choose_action(lambda a, s: 0.1, 0), ValueError),
         (lambda m: FiniteMCModel(Box(0, 1), 2), ValueError),

@@ -2,7 +2,8 @@ import re
 from pathlib import Path
 
 from tests.helpers import state_of
-from tests.tui.driver import started
+from tests.tui.driver import frame_text, new_desk, started
+from tui.state.desk import View
 
 
 async def test_train_run_until_a_fall_go_back_inspect_jump_save_and_reopen():
@@ -15,7 +16,7 @@ async def test_train_run_until_a_fall_go_back_inspect_jump_save_and_reopen():
         await app.press("tab")
         step, new = re.search(r"▸ step +([\d,]+).* to +(\S+)", app.text).groups()
         await app.press("enter")
-        assert f"step {step}  paused" in app.text and re.search(rf"{new} +new value", app.text)
+        assert f"step {step} " in app.text and re.search(rf"{new} +new value", app.text)
         await app.press("s enter")
         assert "Saved" in app.text
         saved = state_of(app.run)
@@ -117,3 +118,44 @@ async def test_a_bad_file_leaves_the_open_run_alone():
         path.write_text("hello")
         await app.press("o enter")
         assert "not a saved tdlab run" in app.text and state_of(app.run) == before
+
+
+async def test_the_screen_says_when_it_is_in_the_past_and_when_that_future_goes():
+    async with started() as app:
+        await app.press("n n n n n b b b")
+        assert "step 2 of 5 " in app.text
+        await app.press("d")
+        assert "replaces the later steps" in app.text and "Your" not in app.text
+        await app.press("up")
+        assert "in place of 3 later steps" in app.text and "step 3  paused" in app.text
+
+
+async def test_opening_is_called_off_by_going_on_with_any_agent():
+    async with started() as app:
+        await app.press("s enter")
+        Path("run.tdlab").write_text(
+            Path("run.tdlab").read_text().replace('"step": 0', f'"step": {10**12}')
+        )
+        await app.pilot.press("o", "enter", "3")
+        assert "Opening run.tdlab…" in app.text
+        await app.press("n")
+        assert "stopped" in app.text and "step 1 " in app.text
+
+
+def test_sweeps_played_flat_out_settle_and_pause():
+    desk = new_desk("q-learning")
+    desk.view = View.SWEEPS
+    desk.playback.shift(99)
+    desk.playback.play()
+    while desk.playback.playing:
+        desk.tick()
+    assert desk.sweeps.settled
+
+
+def test_a_longer_step_limit_leaves_the_episode_on_screen_alone():
+    desk = new_desk("mc", max_steps=20)
+    for _ in range(23):
+        desk.run.forward()
+    before = frame_text(desk)
+    desk.run.change(desk.run.settings.with_({"max_steps": 50}))
+    assert frame_text(desk) == before

@@ -100,6 +100,7 @@ def test_a_change_of_episode_alone_still_bootstraps(tdlab_json):
         PREDICTOR,
         "\ufeffExample 6.4\r\n\r\n" + PREDICTOR.replace(",", " ; ").replace("1\n", "1,0;;\r\n"),
         PREDICTOR.replace(",", "\t"),
+        "Episode 1: " + PREDICTOR.replace("B,1", "2. B,1"),
     ],
 )
 def test_example_6_4(text, gamma, tdlab_json):
@@ -132,6 +133,10 @@ VARIANTS = {
     "capitals": ROOMS.replace("next_state,done", "Next State,DONE").replace("true", "TRUE"),
     "short names": ROOMS.replace("state,action,reward,next_state", "S,A,R,S′"),
     "another order": "\n".join(",".join(row.split(",")[::-1]) for row in ROOMS.splitlines()),
+    "the book's symbols": ROOMS.replace(
+        "state,action,reward,next_state", "S_t,A_t,R_{t+1},S_{t+1}"
+    ),
+    "a dash for the end": ROOMS.replace("End,true", "-,"),
     "an index column": "\n".join(f"{n or ''},{row}" for n, row in enumerate(ROOMS.splitlines())),
     "merged episode cells": ROOMS.replace("\n1,K", "\n,K").replace("\n2,K", "\n,K"),
 }
@@ -164,6 +169,7 @@ def test_a_file_as_people_save_it(name, tdlab_json):
         (ROOMS[:-15], "row 6: it has"),
         (ROOMS.partition("\n")[0], "no transitions"),
         (ROOMS.partition("\n")[2], "row 1"),
+        ("0,1,-1,1\n1,0,5,2\n", "add a header"),
         ("A,0,B\n", "row 1: the state 'B' has no reward"),
         ("B 1\nB,0\n", "row 1: 'B 1' is not an episode"),
         ("\n", "empty"),
@@ -173,6 +179,25 @@ def test_a_file_as_people_save_it(name, tdlab_json):
 )
 def test_a_bad_file_gets_its_row_and_the_cause(text, cause, refusal):
     assert cause in refusal("replay", file(text))
+
+
+def test_one_state_spelled_two_ways_is_one_state(tdlab_json):
+    (answer,) = tdlab_json("replay", file("s;r;s'\n1;4;\n(0,1);0;1.0\n1;4;\n2;0;(0, 1)\n"))
+    assert answer["v"] == {"1": 3, "(0,1)": 1, "2": 0.5}
+    assert "stops short of an end at row 5" in answer["notes"][0]
+
+
+@pytest.mark.parametrize("agent", ALGORITHMS)
+def test_every_printed_sum_is_true_and_the_latex_is_plain(agent, tdlab):
+    sums = re.findall(
+        r"(?<=  )([-\d(][-+×\d.e() ]*?) = (-?[\d.e-]+)",
+        tdlab("replay", file(ROOMS), "--agent", agent),
+    )
+    assert len(sums) >= 15
+    for numbers, result in sums:
+        value = eval(numbers.split("  ")[-1].replace("×", "*"))
+        assert value == pytest.approx(float(result), abs=1e-5)
+    assert tdlab("replay", "given.csv", "--agent", agent, "--format", "latex").isascii()
 
 
 def test_monte_carlo_needs_whole_episodes(refusal):

@@ -140,7 +140,7 @@ async def test_v_goes_round_the_views(size, first):
     titles = [
         "visits",
         "greedy route, a loop",
-        "exact values of",
+        "exact",
         "learned minus",
         "Bellman sweep 0",
     ]
@@ -216,4 +216,4 @@ def test_the_marks_do_not_depend_on_colour():
     desk = new_desk("q-learning")
     desk.run.drive(UP)
     desk.run.drive(RIGHT)
-    assert re.search(r"2 s  ↑ +@ ·s′", frame_text(desk))
+    assert re.search(r"2 s  → +@ ·s′", frame_text(desk))

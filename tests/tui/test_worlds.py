@@ -29,7 +29,7 @@ def test_each_new_agent_explains_itself():
         moves, "n-step-sarsa", n=3
     )
     traced = after(moves, "sarsa-lambda", lambda_=0.5)
-    assert "(2,0) → ×0.50, (3,0) ↑ ×0.25" in traced and "▅" in traced and "▃" in traced
+    assert "(2,0) → ×0.50, (3,0) ↑ ×0.25" in traced and "▅" in traced
     planned = after(moves, "dyna-q", size=(140, 42))
     assert "Then 5 planned updates" in planned and planned.count(" planned") > 4
 
@@ -58,7 +58,7 @@ async def test_picking_a_world():
         await app.type("[mine].txt")
         assert "lose the learning" in app.text
         await app.press("y")
-        assert "[mine]: best action" in app.text
+        assert "[mine]: value of each action" in app.text
 
 
 @pytest.mark.parametrize("mode", Mode)

@@ -20,17 +20,8 @@ from tui.commands.trace import update_as_data
 from tui.drawing.document import Section, as_latex, as_markdown, as_text
 from tui.drawing.worked import batch_section, final_section, settings_used, updates_section
 
-SETTINGS = (
-    "alpha",
-    "gamma",
-    "epsilon",
-    "visits",
-    "n",
-    "lambda_",
-    "planning",
-    "initial_value",
-    "seed",
-)
+# Given data has its own actions and its own ends, so these have no say in it.
+UNUSED = ("epsilon_final", "decay_episodes", "max_steps", "policy")
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -50,7 +41,7 @@ def add_options(parser: ArgumentParser) -> None:
     )
     how.add_argument("--step", action="store_true", help="open it in the stepper")
     parser.add_argument("--light", action="store_true", help="step in the light theme")
-    shared.add_settings(parser, SETTINGS)
+    shared.add_settings(parser, [name for name in FIELDS if name not in UNUSED])
 
 
 def run(options: Namespace) -> int | None:
@@ -130,4 +121,4 @@ def _as_data(replay: Replay) -> dict[str, object]:
         FIELDS[name].option.replace("-", "_"): getattr(replay.settings, name)
         for name in settings_used(replay)
     }
-    return {"agent": algorithm.name, **used, "updates": updates, **table, "notes": experience.notes}
+    return {"agent": algorithm.name, **used, "updates": updates, **table, "notes": replay.notes}

@@ -1,1 +1,1 @@
-"""Pure functions from state to lines of styled text. Only `palette` knows real colours."""
+"""Functions from state to lines of styled text. Only `palette` knows real colours."""

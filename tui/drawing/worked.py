@@ -7,10 +7,9 @@ from agents.coursework.experience import Experience
 from agents.coursework.replay import Replay
 from agents.learner import NONE
 from agents.settings import FIELDS, Settings
-from agents.update import SKIPPED, Update
+from agents.update import PLANNED, SKIPPED, TRACED, Update
 from tui.drawing.document import Section
 from tui.drawing.equations import equations
-from tui.drawing.log import KINDS
 from tui.drawing.numbers import brief
 from tui.drawing.text import Line, Span, line, muted, plain_text
 
@@ -37,17 +36,18 @@ def updates_section(replay: Replay) -> Section:
     entry = algorithm.formula.entry
 
     def row(source: int, update: Update) -> list[Line]:
-        target, error, change = equations(algorithm, update, number=worked)
+        target, error, change = (
+            line(each.numbers, " = ", each.result)
+            for each in equations(algorithm, update, number=worked)
+        )
         action = "" if algorithm.predicts else f", {names.actions[update.a]}"
-        moved = line(change.numbers, " = ", change.result)
-        return [
-            line(muted(str(given[source].row))),
-            line(f"{entry[0]}({names.states[update.s]}{action})"),
-            line(target.numbers, " = ", target.result),
-            line(error.numbers, " = ", error.result),
-            line(muted("not the first visit")) if update.kind == SKIPPED else moved,
-            line(muted(KINDS[update.kind])),
-        ]
+        if update.kind == TRACED:  # Its δ was worked out from another entry's value.
+            target, error = line(muted(f"trace {worked(update.trace)}")), line(muted("the same"))
+        elif update.kind == SKIPPED:
+            change = line(muted("skipped: not the first visit"))
+        label = f"{entry[0]}({names.states[update.s]}{action})"
+        when = "planned" if update.kind == PLANNED else str(given[source].row)
+        return [line(muted(when)), line(label), target, error, change]
 
     rows = [
         # An update belongs to the row where its entry was visited, which may be an earlier one.
@@ -55,30 +55,13 @@ def updates_section(replay: Replay) -> Section:
         for index, step in enumerate(replay.steps)
         for update in step.updates
     ]
-    formulas = equations(
-        algorithm,
-        next(each for step in replay.steps for each in step.updates if each.kind != SKIPPED),
+    made = next(each for step in replay.steps for each in step.updates if each.kind != SKIPPED)
+    formulas = (
+        plain_text(line(each.name, f" {each.sign} ", each.formula))
+        for each in equations(algorithm, made)
     )
-    header = [
-        "row",
-        "entry",
-        *(f"{plain_text(e.name)} {e.sign} {plain_text(e.formula)}" for e in formulas),
-        "",
-    ]
-    sentences = [
-        settings_sentence(replay.settings, settings_used(replay)),
-        *replay.experience.notes,
-    ]
-    cut = [str(step.row) for step in given if step.truncated]
-    if cut:
-        effect = (
-            "G is only the return so far"
-            if algorithm.waits_for_end
-            else "the target still bootstraps"
-        )
-        rows_cut = ", ".join(cut[:5]) + (" and more" if len(cut) > 5 else "")
-        sentences.append(f"An episode stops short of an end at row {rows_cut}: there {effect}.")
-    return Section(algorithm.title, sentences, header, rows, "><<<<<")
+    sentences = [settings_sentence(replay.settings, settings_used(replay)), *replay.notes]
+    return Section(algorithm.title, sentences, ["row", "entry", *formulas], rows, "><<<<")
 
 
 def final_section(replays: Sequence[Replay]) -> Section:

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from agents.coursework.check.shapes import suites_for
+from agents.coursework.check.suites import suites_for
 from agents.coursework.check.trials import CannotJudge
 from agents.registry import ALGORITHMS
 
@@ -41,6 +41,8 @@ def _at_their_line(error: BaseException, path: Path) -> str:
         return f"{type(error).__name__} at line {error.lineno}: {error.msg}"
     what = str(error) if isinstance(error, CannotJudge) else f"{type(error).__name__}: {error}"
     what = "it calls exit()" if isinstance(error, SystemExit) else what[:300]
+    if isinstance(error, ModuleNotFoundError):
+        what += " (install it in tdlab's own environment)"
     frames = [
         frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
     ]

@@ -17,6 +17,11 @@ SPELLINGS = {
     "alpha": "learningrate lr stepsize eta learnrate α",
     "gamma": "discount discountfactor discountrate γ",
     "epsilon": "eps explorationrate explorerate ε",
+    "first_epsilon": "maxepsilon epsilonstart epsstart startepsilon initialepsilon epsilonmax",
+    "final_epsilon": "minepsilon epsilonmin epsmin epsilonend epsend",
+    "epsilon_decay": "decay decayrate epsdecay",
+    "steps": "numsteps nsteps totalsteps timesteps totaltimesteps",
+    "table": "q qtable",
     "seed": "randomseed",
     "rng": "generator",
     "max_steps": "maxstepsperepisode maxt maxepisodesteps maxepisodelength",
@@ -38,10 +43,9 @@ _MEANINGS = {
 
 
 def meaning_of(name: str) -> str | None:
-    plain = _MEANINGS.get(name.lower().replace("_", ""))
-    return {"s_": "s_next", "a_": "a_next", "state_": "s_next", "action_": "a_next"}.get(
-        name, plain
-    )
+    if name in ("s_", "state_", "a_", "action_"):  # The underscore stands for a prime.
+        return f"{name[0]}_next"
+    return _MEANINGS.get(name.lower().replace("_", ""))
 
 
 class Signature:
@@ -49,12 +53,10 @@ class Signature:
 
     def __init__(self, target: Callable[..., Any], leading: tuple[str, ...] = ()) -> None:
         """`leading` says what the first parameters mean, unless their names say otherwise."""
-        self._signature = inspect.signature(target)
-        listed = self._signature.parameters.values()
+        listed = inspect.signature(target).parameters.values()
         named = [
             each for each in listed if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
         ]
-        self.takes_any_keyword = any(each.kind is each.VAR_KEYWORD for each in listed)
         self.parameters: dict[str, inspect.Parameter] = {}
         for place, parameter in enumerate(named):
             by_place = leading[place] if place < len(leading) else None
@@ -62,7 +64,7 @@ class Signature:
             is_new = meaning and meaning not in self.parameters
             self.parameters[meaning if meaning and is_new else f"?{parameter.name}"] = parameter
 
-    def __contains__(self, meaning: str) -> bool:
+    def __contains__(self, meaning: object) -> bool:
         return meaning in self.parameters
 
     def is_required(self, meaning: str) -> bool:

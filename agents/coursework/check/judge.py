@@ -5,11 +5,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from agents.algorithm import Algorithm
+from agents.coursework.check.case import Case, case_of
 from agents.coursework.check.mistakes import MISTAKES, Mistake
-from agents.coursework.check.reading import Reading, differences
+from agents.coursework.check.reading import Reading
 from agents.coursework.check.runner import run_trials
 from agents.coursework.check.styles import (
     in_words,
@@ -17,23 +16,10 @@ from agents.coursework.check.styles import (
     why_unjudgeable,
     with_fitted_epsilon,
 )
-from agents.coursework.check.trials import CannotJudge, Seen, Suite, Trial
-from agents.update import Update
+from agents.coursework.check.trials import CannotJudge, Suite, Trial
 
 CHECKABLE = ("sarsa", "q-learning", "expected-sarsa", "mc")
 UNEXPLAINED = "No known mistake gives this value. Work through the case by hand, beside the code."
-
-
-class Case(NamedTuple):
-    """The shortest experience on which their table goes wrong, and the first entry to do so."""
-
-    reading: Reading
-    steps: list[Seen]
-    s: int
-    a: int
-    updates: list[Update]  # Those that the entry should have had.
-    right: float
-    theirs: float
 
 
 class Fault(NamedTuple):
@@ -84,7 +70,10 @@ def _judge_suite(suite: Suite, algorithm: Algorithm) -> Verdict:
     readings = list(right_readings(suite, algorithm))
     if algorithm.uses_epsilon and (telling := list(failures(readings[0]))):
         # The longest trial pins an ε of their own down best.
-        readings += filter(None, [with_fitted_epsilon(readings[0], telling[-1])])
+        fitted = with_fitted_epsilon(readings[0], telling[-1])
+        # At ε = 1 it is the plain mean, which code that is given a lower ε should not be taking.
+        if fitted and (fitted.epsilon < 0.999 or suite.epsilon is None):
+            readings.append(fitted)
     if right := next(filter(holds, readings), None):
         return Verdict("pass", [*in_words(right, suite), *suite.notes])
 
@@ -95,14 +84,14 @@ def _judge_suite(suite: Suite, algorithm: Algorithm) -> Verdict:
                 wrong = mistake.made_in(wrong)
             if holds(wrong) and (shown := next(filter(wrong.explains, failures(reading)), None)):
                 faults = [Fault(mistake.kind, mistake.message) for mistake in mistakes]
-                return Verdict("fail", suite.notes, faults, _case(reading, shown))
+                return Verdict("fail", suite.notes, faults, case_of(shown, reading, wrong))
 
     nearest = min(readings, key=lambda reading: sum(1 for _ in failures(reading)))
     shortest = next(failures(nearest))
     if reason := why_unjudgeable(nearest, suite, shortest):
         return _unknown(reason)
     return Verdict(
-        "fail", suite.notes, [Fault("unexplained", UNEXPLAINED)], _case(nearest, shortest)
+        "fail", suite.notes, [Fault("unexplained", UNEXPLAINED)], case_of(shortest, nearest)
     )
 
 
@@ -111,15 +100,3 @@ def _suspects(algorithm: Algorithm) -> list[tuple[Mistake, ...]]:
     possible = [mistake for mistake in MISTAKES if algorithm.name in mistake.agents]
     suspects = [*combinations(possible, 1), *combinations(possible, 2)]
     return sorted(suspects, key=lambda mistakes: any(each.is_loose for each in mistakes))
-
-
-def _case(reading: Reading, trial: Trial) -> Case:
-    theirs = reading.table(trial.final)
-    outcomes = reading.outcomes(trial) or []
-    q, log = min(outcomes, key=lambda outcome: differences(outcome.q, theirs).sum())
-    settled_at = {(update.s, update.a): place for place, (_, update) in enumerate(log)}
-    wrong = [(s, a) for s, a in np.argwhere(differences(q, theirs)).tolist()]
-    s, a = min(wrong, key=lambda entry: settled_at.get(entry, len(log)))
-    own = [(index, update) for index, update in log if (update.s, update.a) == (s, a)]
-    steps = trial.steps[: own[-1][0] + 1] if own else trial.steps
-    return Case(reading, steps, s, a, [update for _, update in own], q[s, a], theirs[s, a])

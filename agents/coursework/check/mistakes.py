@@ -5,13 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from agents.coursework.check.reading import Reading
 from agents.coursework.check.trials import Seen
 from agents.learner import MEAN, NONE, Learner, Parameters, Transition
 from agents.q_learning import Q_LEARNING
 from agents.sarsa import SARSA
 from agents.update import bootstrap, update
+from envs.arrays import Floats
+from envs.exact import first_best
 
+Weights = Callable[[Floats, float], Floats]  # Of the actions at s′, given their values and ε.
 ONE_STEP_AGENTS = ("sarsa", "q-learning", "expected-sarsa")
 
 
@@ -23,13 +28,24 @@ class Mistake(NamedTuple):
     is_loose: bool = False  # It could pass for any choice of a′, so it is tried last.
 
 
-def _epsilon_each(on_top: bool, learner: Learner, step: Transition, params: Parameters) -> None:
-    """Every action gets ε; the best gets 1 - ε on top of that, or in place of it."""
-    values, epsilon = learner.q[step.s_next], step.epsilon
-    ahead = epsilon * values.sum() + (1 - epsilon * (1 if on_top else 2)) * values.max()
+def _misweighted(weights: Weights, learner: Learner, step: Transition, params: Parameters) -> None:
+    values = learner.q[step.s_next]
+    ahead = weights(values, step.epsilon) @ values
     update(
         learner, step.s, step.a, bootstrap(step, params.gamma, ahead, NONE), params.alpha, step.t
     )
+
+
+def _first_best(values: Floats) -> Floats:
+    weights: Floats = first_best(values[None])[0]
+    return weights
+
+
+WRONG_WEIGHTS: tuple[Weights, ...] = (
+    lambda values, epsilon: epsilon + (1 - epsilon) * _first_best(values),
+    lambda values, epsilon: np.where(_first_best(values), 1 - epsilon, epsilon),
+    lambda values, epsilon: epsilon / len(values) + (1 - epsilon) * (values == values.max()),
+)
 
 
 def _never_ending(step: Seen) -> Seen:
@@ -87,11 +103,11 @@ MISTAKES = (
         Mistake(
             "expectation-weights",
             ("expected-sarsa",),
-            "Each action is weighted by ε, so the weights add up to more than 1. Give each ε/|A|, "
-            "and the best 1 - ε on top.",
-            partial(replace, rule=partial(_epsilon_each, on_top)),
+            "The weights of the actions add up to more than 1. Give each ε/|A|, and share 1 - ε "
+            "among the best.",
+            partial(replace, rule=partial(_misweighted, weights)),
         )
-        for on_top in (True, False)
+        for weights in WRONG_WEIGHTS
     ),
     Mistake(
         "last-visit",
@@ -117,7 +133,7 @@ MISTAKES = (
     Mistake(
         "resampled-action",
         ("sarsa",),
-        "One a′ is drawn for the update, and another to act on. Draw it once, and take that very "
+        "The a′ in the update is not the action taken next. Draw a′ once, and take that very "
         "action on the next step.",
         partial(replace, any_next_action=True),
         is_loose=True,

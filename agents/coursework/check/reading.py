@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.algorithm import Algorithm
-from agents.coursework.check.trials import N_ACTIONS, N_STATES, SPARE, Seen, Trial
+from agents.coursework.check.trials import N_ACTIONS, N_STATES, SPARE, TERMINAL, Seen, Trial
 from agents.learner import NONE, Learner, Parameters, Rule, Transition, observe
 from agents.monte_carlo import backward_pass
 from agents.update import Update, update
@@ -107,4 +107,5 @@ class Reading:
 def differences(ours: Floats, theirs: Floats) -> Bools:
     apart: Bools = ~(np.abs(ours - theirs) <= TOLERANCE * (1 + np.abs(ours)))
     apart[SPARE] = False
+    apart[TERMINAL] &= theirs[TERMINAL] != 0  # To zero it is one way of not bootstrapping from it.
     return apart

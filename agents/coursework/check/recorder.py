@@ -16,7 +16,7 @@ from agents.coursework.check.trials import (
     Seen,
 )
 
-FILLER = Course([SPARE, TERMINAL], [1])
+FILLER = Course([SPARE, TERMINAL], [-7])
 
 
 class Recorder(gymnasium.Env[Any, Any]):
@@ -66,3 +66,14 @@ class Recorder(gymnasium.Env[Any, Any]):
 
     def render(self) -> None:
         return None
+
+
+class OldRecorder(Recorder):
+    """With Gym's API from before 2022, which many tutorials still use."""
+
+    def reset(self, **arguments: Any) -> Any:
+        return super().reset(**arguments)[0]
+
+    def step(self, action: Any) -> Any:
+        s_next, r, terminated, _, info = super().step(action)
+        return s_next, r, terminated, info

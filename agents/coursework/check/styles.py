@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
@@ -20,13 +19,14 @@ def right_readings(suite: Suite, algorithm: Algorithm) -> Iterator[Reading]:
         own_alpha = suite.alpha or _implied_step_size(base, suite.trials[0])
         # A first step of 1 is the mean's; as a constant it would be no learning rule at all.
         alphas = [own_alpha, MEAN] if 0 < own_alpha < 0.999 else [MEAN]
-        for alpha, variant in product(alphas, range(3 if algorithm.waits_for_end else 2)):
+        for alpha in alphas:
+            plain = replace(base, params=Parameters(alpha, GAMMA))
+            yield plain
             if algorithm.waits_for_end:
-                yield replace(
-                    base, params=Parameters(alpha, GAMMA, variant > 0), oldest_first=variant > 1
-                )
+                every_visit = replace(plain, params=plain.params._replace(every_visit=True))
+                yield from (every_visit, replace(every_visit, oldest_first=True))
             else:
-                yield replace(base, params=Parameters(alpha, GAMMA), skips_cut_step=variant > 0)
+                yield replace(plain, skips_cut_step=True)
 
 
 def in_words(reading: Reading, suite: Suite) -> Iterator[str]:
@@ -35,7 +35,8 @@ def in_words(reading: Reading, suite: Suite) -> Iterator[str]:
     step_size = "the mean" if alpha == MEAN else f"a constant α of {alpha:.4g}"
     if reading.algorithm.waits_for_end:
         visits = "every" if reading.params.every_visit else "first"
-        yield f"It is {visits}-visit Monte Carlo, by {step_size}."
+        subject = "It" if suite.alpha else "Given no α, it"
+        yield f"{subject} is {visits}-visit Monte Carlo, by {step_size}."
     elif alpha != suite.alpha:
         yield f"It steps by {step_size}, not by an α that it is given."
     if reading.skips_cut_step:
@@ -82,10 +83,8 @@ def with_fitted_epsilon(reading: Reading, trial: Trial) -> Reading | None:
 
     best, reach = 0.5, 0.5
     for _ in range(8):
-        best, reach = (
-            min(np.linspace(best - reach, best + reach, 11).clip(0, 1).tolist(), key=miss),
-            reach / 5,
-        )
+        best = min(np.linspace(best - reach, best + reach, 11).clip(0, 1).tolist(), key=miss)
+        reach /= 5
     fitted = replace(reading, epsilon=best)
     return fitted if best > 1e-3 and fitted.explains(trial) else None
 
@@ -100,13 +99,19 @@ def why_unjudgeable(reading: Reading, suite: Suite, failed: Trial) -> str | None
         return "it runs more episodes than it is asked for, and may not learn from them all"
     if len(_unvisited_newcomers(suite)) > 1:
         return "its entries start at values that differ, and are made only when first needed"
+    values = np.delete([trial.final for trial in suite.trials], SPARE, axis=1)
+    values = values[np.isfinite(values)]
+    if (values == values.round()).all():
+        return None  # A table of integers is a mistake, whatever else it may look like.
+    if (values == values.round(3)).all():
+        return "it rounds its values; leave them as they are for the check"
     first, later = (_implied_step_size(reading, trial) for trial in suite.trials[:2])
     repeated = Counter(step[:2] for step in suite.trials[1].steps).most_common(1)[0][1]
     has_moved_on = (1 - later) ** repeated < (1 - first) * 0.999
     if 0 < later * 1.0001 < first < (suite.alpha or 1) * 1.0001 and has_moved_on:
         return "its step size changes as it goes; hold α constant for the check"
     if reading.algorithm.uses_epsilon and with_fitted_epsilon(reading, failed):
-        return "its ε seems to change as it goes; hold ε constant for the check"
+        return "its expectation is not that of an ε-greedy policy with the ε given, held constant"
     if all(map(replace(reading, takes=_fifth_as_done).explains, suite.trials)):
         return "update_Q seems to want `done` in the place of a′; take it as `terminated=`"
     return None

@@ -1,7 +1,7 @@
 """The scripted episodes that an agent is put through, and the record of what it made of them."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,9 +11,13 @@ from agents.learner import NONE
 # Four actions and few states, so that code with a gridworld's sizes written in still runs.
 N_STATES, N_ACTIONS = 6, 4
 SPARE, TERMINAL = 4, 5  # Only filler episodes visit the spare state, and its values are ignored.
-ALPHA, GAMMA = 0.25, 0.9  # Neither is 0.5 or 1, which would hide several mistakes.
+# Neither is 0.5 or 1, which would hide several mistakes, nor what people write into their code.
+ALPHA, GAMMA = 0.25, 0.6
 LENGTHS = (2, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 6, 8, 8, 12, 20, 30)
 REPEATS = 12
+
+FIRST_TIE = "It takes the first of tied actions. That is allowed, but it explores lopsidedly."
+NO_GAMMA = "it takes no gamma, and faults can hide unless γ is set below 1"
 
 Table = list[list[float]]  # NaN where their table has no entry.
 
@@ -56,17 +60,27 @@ class Suite:
     notes: list[str] = field(default_factory=list)
     extra_episodes: bool = False  # It ran more episodes than it was asked for.
 
+    @classmethod
+    def of(cls, settings: dict[str, float], taken: Container[str]) -> "Suite":
+        alpha, epsilon = (
+            settings.get(name) if name in taken else None for name in ("alpha", "epsilon")
+        )
+        return cls(alpha, epsilon, [])
+
 
 class CannotJudge(Exception):
     """The message says why."""
 
 
-def epsilon_for(algorithm: Algorithm) -> float:
-    """Much exploring shows whose a′ is used; but a target that weighs by ε needs both its parts."""
-    return 0.4 if algorithm.uses_epsilon else 0.8
+def trial_settings(algorithm: Algorithm, alpha: float | None) -> dict[str, float]:
+    # Much exploring shows whose a′ is used; but a target that weighs by ε needs both its parts.
+    settings = {"gamma": GAMMA, "epsilon": 0.4 if algorithm.uses_epsilon else 0.8}
+    return settings | ({"alpha": alpha} if alpha else {})
 
 
 ONE_STEP = Course([0, TERMINAL], [8])
+# Each action tried in state 0 earns the same, so that the best ones come to be tied.
+TIES = Course([0, 1, 0, 2, 0, 3, 0, TERMINAL], [8, 1, 8, 1, 8, 1, 1])
 
 
 def courses(algorithm: Algorithm, seed: int) -> Iterator[list[Course]]:
@@ -89,6 +103,8 @@ def courses(algorithm: Algorithm, seed: int) -> Iterator[list[Course]]:
         # What Monte Carlo should make of a cut episode is a matter of taste.
         if not algorithm.waits_for_end:
             yield [episode(length, cut=True)]
+    if algorithm.uses_epsilon:
+        yield from [[TIES]] * REPEATS
     # Code may well lower ε between episodes, and then a target that holds ε is unknown.
     for length in () if algorithm.uses_epsilon else LENGTHS[:14]:
         yield [episode(length) for _ in range(rng.randint(2, 4))]

@@ -177,3 +177,15 @@ class McEveryVisitMeanOrAlpha:
             g = r + self.gamma * g
             self.n[s, a] += 1
             self.Q[s, a] += (self.alpha or 1 / self.n[s, a]) * (g - self.Q[s, a])
+
+
+class QlearningZeroesTheEnd:
+    def __init__(self, state_space, action_space, gamma=1.0, epsilon=0.1, alpha=0.01):
+        self.Q = np.zeros((state_space.n, action_space.n))
+        self.gamma, self.alpha = gamma, alpha
+
+    def update_Q(self, x, terminated=False):
+        s, a, r, s2 = x
+        if terminated:
+            self.Q[s2] = 0
+        self.Q[s, a] += self.alpha * (r + self.gamma * self.Q[s2].max() - self.Q[s, a])

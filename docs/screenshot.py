@@ -23,11 +23,13 @@ async def take() -> str:
     lab.run.seek(lab.run.position.step + 6)
     list(run_until(lab.run, an_exploration(lab.run)))
     lab.run.back()  # To the step whose a′ is that exploration.
+    lab.run.furthest = lab.run.position.step
     app = TdlabApp(StepperScreen(Desk(lab)))
     async with app.run_test(size=(140, 42)) as pilot:
         await pilot.pause(0.5)
         # Without its web fonts the picture needs no network.
-        return re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)
+        svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)
+        return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from envs.world import Names
 _NUMBERING = re.compile(r"^((episode|ep\.?) ?\d+ ?[:.)]|\d+[:.)] ) ?", re.IGNORECASE)
 
 
-def parse_episodes(text: str, case_sensitive: bool = False) -> Experience:
+def parse_episodes(text: str, exact_names: bool = False) -> Experience:
     last_line = text.strip().splitlines()[-1]
     separator = next((mark for mark in ";\t" if mark in last_line), ",")
     rows = [_without_padding(row) for row in read_rows(text, separator)]
@@ -31,7 +31,7 @@ def parse_episodes(text: str, case_sensitive: bool = False) -> Experience:
             f"row {episodes[0].number}: these could be transitions or episodes: add a header "
             "(state, action, reward, next_state), or name the states with letters"
         )
-    states = Roster("state", case_sensitive)
+    states = Roster("state", exact_names)
     rewards = RewardReader((cell for row in episodes for cell in row.cells[1::2]), separator)
     steps = []
     for row in episodes:

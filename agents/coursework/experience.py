@@ -1,6 +1,7 @@
 """Transitions that someone wrote down, with names in place of a world."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -39,12 +40,17 @@ def _spelling(name: str) -> str:
     return re.sub(r" ?([^\w ]) ?", r"\1", name)
 
 
+def _likeness(name: str) -> str:
+    """The same for names that are more likely one slip of the hand than two things."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
 class Roster:
     """Numbers names in the order in which they turn up."""
 
-    def __init__(self, kind: str, case_sensitive: bool, known: Iterable[str] = ()) -> None:
+    def __init__(self, kind: str, exact_names: bool, known: Iterable[str] = ()) -> None:
         self.names: list[str] = []
-        self._kind, self._case_sensitive = kind, case_sensitive
+        self._kind, self._exact_names = kind, exact_names
         self._numbers: dict[str, int] = {}
         for name in known:
             self.number(name)
@@ -55,7 +61,7 @@ class Roster:
         name = re.sub(r"^(-?\d+)\.0+$", r"\1", name)  # As a column with blanks in it gets saved.
         key = _spelling(name)
         number = self._numbers.setdefault(
-            key if self._case_sensitive else key.casefold(), len(self.names)
+            key if self._exact_names else _likeness(key), len(self.names)
         )
         if number == len(self.names):
             limit = MAX_STATES if self._kind == "state" else MAX_ACTIONS
@@ -64,7 +70,7 @@ class Roster:
             self.names.append(name)
         elif name != self.names[number] and key != _spelling(self.names[number]):
             raise InputError(
-                f"the {self._kind}s {name!r} and {self.names[number]!r} differ only in case: spell "
-                "them alike, or give --case-sensitive if they are two"
+                f"the {self._kind}s {name!r} and {self.names[number]!r} are nearly the same: spell "
+                "them alike, or give --exact-names if they are two"
             )
         return number

@@ -17,33 +17,31 @@ NOTHING = {"-", "--", "–", "—", "−", "na", "n/a", "nan", "none", "null"}
 
 
 def read_experience(
-    path: Path, actions: Sequence[str] = (), case_sensitive: bool = False
+    path: Path, actions: Sequence[str] = (), exact_names: bool = False
 ) -> Experience:
     """`actions` are those that exist, whether or not the file uses them."""
     text = read_text(path)
     try:
-        return parse_experience(text, actions, case_sensitive)
+        return parse_experience(text, actions, exact_names)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def parse_experience(
-    text: str, actions: Sequence[str] = (), case_sensitive: bool = False
+    text: str, actions: Sequence[str] = (), exact_names: bool = False
 ) -> Experience:
     if not text.strip():
         raise InputError("the file is empty")
     if header := find_header(text):
-        return _Table(header, actions, case_sensitive).parse(text)
-    return parse_episodes(text, case_sensitive)
+        return _Table(header, actions, exact_names).parse(text)
+    return parse_episodes(text, exact_names)
 
 
 class _Table:
-    def __init__(self, header: Header, actions: Sequence[str], case_sensitive: bool) -> None:
+    def __init__(self, header: Header, actions: Sequence[str], exact_names: bool) -> None:
         self.header = header
-        self.states = Roster("state", case_sensitive)
-        self.actions = Roster(
-            "action", case_sensitive, actions if "action" in header.places else ()
-        )
+        self.states = Roster("state", exact_names)
+        self.actions = Roster("action", exact_names, actions if "action" in header.places else ())
 
     def cell(self, row: Row, column: str) -> str:
         place = self.header.places.get(column, len(row.cells))

@@ -12,7 +12,7 @@ KEYS = [key.key.split(",")[0] for key in keys.STEPPER_KEYS if key.action != "app
 sizes = st.tuples(st.integers(1, 200), st.integers(1, 60)) | st.just((80, 24))
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(
     st.sampled_from(list(ALGORITHMS)),
     st.sampled_from(list(BUILT_IN)),

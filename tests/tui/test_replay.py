@@ -159,11 +159,12 @@ def test_a_file_as_people_save_it(name, tdlab_json):
         (ROOMS.replace("Garden,false", "Garden,maybe"), "row 3: done must be"),
         (
             ROOMS.replace("2,Hall", "2,hall"),
-            "row 5: the states 'hall' and 'Hall' differ only in case",
+            "row 5: the states 'hall' and 'Hall' are nearly the same",
         ),
         (ROOMS.replace("10,End,true", "10,End,false"), "row 4: SARSA needs a′"),
         (ROOMS.replace("1,Kitchen,east", "1,Cellar,east"), "row 2: SARSA needs a′"),
         (ROOMS.replace("1,Kitchen,east", '1,"Kitchen,east'), "row 3: a quotation mark"),
+        (ROOMS.replace("2,Hall,east", "2,Hall,east."), "'east.' and 'east' are nearly"),
         (ROOMS.replace("done", "dnoe"), "did you mean done"),
         (ROOMS.replace("reward", "pay"), "row 1: the header has no reward column"),
         (ROOMS[:-15], "row 6: it has"),

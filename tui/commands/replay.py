@@ -33,7 +33,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--actions", default="", metavar="A,B", help="those that the file omits too"
     )
-    parser.add_argument("--case-sensitive", action="store_true", help="a and A are two names")
+    parser.add_argument("--exact-names", action="store_true", help="a and A are two names")
     how = parser.add_mutually_exclusive_group()
     how.add_argument("--format", choices=("text", "markdown", "latex", "json"), default="text")
     how.add_argument(
@@ -47,7 +47,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int | None:
     chosen = shared.chosen_settings(options)
     actions = [name for row in read_rows(options.actions, ",") for name in row.cells]
-    experience = read_experience(options.file, actions, options.case_sensitive)
+    experience = read_experience(options.file, actions, options.exact_names)
     usual = "sarsa" if experience.names.actions and not options.batch else "td0"
     algorithms = shared.chosen_agents(options.agents or options.agent or usual)
     if options.batch:

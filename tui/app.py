@@ -79,7 +79,9 @@ def launch(main: DrawnScreen, light: bool) -> int:
         raise InputError("the app needs a terminal; `tdlab trace` prints a run without one")
     # Keys are read on another thread, which should not wait the usual 5 ms for its turn.
     sys.setswitchinterval(0.001)
-    gc.freeze()  # What has been imported stays, and scanning it would cost a frame each time.
+    # A frame makes thousands of short-lived tuples. Collect less often, and never scan the modules.
+    gc.freeze()
+    gc.set_threshold(20_000)
     app = TdlabApp(main, light)
     app.run()
     return app.return_code or 0

@@ -50,7 +50,7 @@ def tutorial():
 def jax_rate(runs, steps=12_000):
     """The same job, a table and a curve, for about as many steps as 500 episodes take.
 
-    Drawing all its random numbers in advance, float32 and equal run lengths all favour it.
+    Drawing all its random numbers in advance, and runs of equal length, both favour it.
     """
     import jax
     import jax.numpy as jnp
@@ -78,7 +78,7 @@ def jax_rate(runs, steps=12_000):
     @jax.jit
     @jax.vmap
     def train(key):
-        start = (jnp.zeros((48, 4)), jnp.zeros(EPISODES), *map(jnp.int32, (0, 36, 0, 0)))
+        start = (jnp.zeros((48, 4)), jnp.zeros(EPISODES), *map(jnp.array, (0, 36, 0, 0)))
         return jax.lax.scan(step, start, jax.random.uniform(key, (steps,)))[0][:2]
 
     keys = jax.random.split(jax.random.key(0), runs)
@@ -92,12 +92,16 @@ def ours(jobs, episodes=EPISODES):
     return best_rate(lambda: experiment().run(Bench(jobs))[0].steps)
 
 
-def jax_on_one_core():
+def jax_on_one_core(bits):
     """In a process of its own, since JAX sizes its thread pool once, on import."""
     code = f"from {__spec__.name} import jax_rate; print(max(map(jax_rate, (100, 1000))))"
     core = {min(os.sched_getaffinity(0))}
-    command = [sys.executable, "-c", code]
-    return float(subprocess.check_output(command, preexec_fn=lambda: os.sched_setaffinity(0, core)))
+    command, precision = [sys.executable, "-c", code], {"JAX_ENABLE_X64": str(bits == 64)}
+    return float(
+        subprocess.check_output(
+            command, env=os.environ | precision, preexec_fn=lambda: os.sched_setaffinity(0, core)
+        )
+    )
 
 
 def main():
@@ -106,7 +110,7 @@ def main():
     print(f"importing Numba, then compiling or loading: {perf_counter() - started:.1f} s")
     others = {"tutorial": best_rate(tutorial, 3)}
     if find_spec("jax"):
-        others["JAX"] = jax_on_one_core()
+        others |= {f"JAX float{bits}": jax_on_one_core(bits) for bits in (32, 64)}
     for name, rate in others.items():
         print(f"{name}: {rate / 1e6:.3f} M steps/s")
     for episodes in (EPISODES, 10 * EPISODES):

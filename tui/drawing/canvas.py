@@ -4,43 +4,43 @@ from itertools import groupby
 
 from tui.drawing.text import Line, Span
 
+Look = tuple[str, str, str]  # Ink, paper, and what a click does.
+
 
 class Canvas:
     """Every character is one column wide. What falls outside is dropped."""
 
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height
-        self._chars, self._inks, self._papers, self._clicks = (
-            [[blank] * width for _ in range(height)] for blank in (" ", "", "", "")
-        )
+        self._chars = [[" "] * width for _ in range(height)]
+        self._looks: list[list[Look]] = [[("", "", "")] * width for _ in range(height)]
 
-    def fill(self, x: int, y: int, width: int, height: int, paper: str, click: str) -> None:
-        width = min(width, self.width - x)
-        for row in range(y, min(y + height, self.height)):
-            self._papers[row][x : x + width] = [paper] * width
-            self._clicks[row][x : x + width] = [click] * width
+    def fill(self, x: int, y: int, width: int, height: int, look: Look) -> None:
+        looks = [look] * min(width, self.width - x)
+        for row in self._looks[y : y + height]:
+            row[x : x + width] = looks
 
     def write(self, x: int, y: int, text: str, ink: str = "", paper: str = "") -> None:
-        if x < 0 or not 0 <= y < self.height:
+        """Unless given a paper, the text keeps the one on which it starts."""
+        if not (0 <= x < self.width and 0 <= y < self.height):
             return
-        text = text[: max(self.width - x, 0)]
-        end = x + len(text)
+        text = text[: self.width - x]
+        end, looks = x + len(text), self._looks[y]
+        _, old_paper, click = looks[x]
         self._chars[y][x:end] = text
-        self._inks[y][x:end] = [ink] * len(text)
-        if paper:
-            self._papers[y][x:end] = [paper] * len(text)
+        looks[x:end] = [(ink, paper or old_paper, click)] * len(text)
 
     def highlight(self, x: int, y: int, width: int, ink: str, paper: str) -> None:
         self.write(x, y, "".join(self._chars[y][x : x + width]), ink, paper)
 
     def lines(self) -> list[Line]:
-        return [self._line(y) for y in range(self.height)]
+        return list(map(_line, self._chars, self._looks))
 
-    def _line(self, y: int) -> Line:
-        spans, x, text = [], 0, "".join(self._chars[y])
-        looks = zip(self._inks[y], self._papers[y], self._clicks[y], strict=True)
-        for (ink, paper, click), run in groupby(looks):
-            end = x + len(list(run))
-            spans.append(Span(text[x:end], f"{ink} on {paper}" if paper else ink, click))
-            x = end
-        return spans
+
+def _line(chars: list[str], looks: list[Look]) -> Line:
+    spans, x, text = [], 0, "".join(chars)
+    for (ink, paper, click), run in groupby(looks):
+        end = x + len(list(run))
+        spans.append(Span(text[x:end], f"{ink} on {paper}" if paper else ink, click))
+        x = end
+    return spans

@@ -55,7 +55,10 @@ class CellPainter:
         self.x, self.y = x, y
         tile = self.layout.tiles[s]
         paper = self._paper(s, tile)
-        self.canvas.fill(x, y, self.width, self.height, paper, f"inspect_state({s})")
+        # Blanks take the usual ink, since each change of style within a line costs time.
+        self.canvas.fill(
+            x, y, self.width, self.height, (self._ink(s), paper, f"inspect_state({s})")
+        )
         if self.has_gap:
             self._write(0, self.height, "▀" * self.width, paper)
         elif self.all_actions:
@@ -65,6 +68,12 @@ class CellPainter:
         elif self.sheet.route is None:
             self._paint_values(s)
         self._paint_marks(s, tile)
+
+    def _ink(self, s: int) -> str:
+        """That of the cell's arrow, or of the dot that stands for it."""
+        if not self._known[s]:
+            return "rule"
+        return "faint" if self.sheet.policy is not None and self._tied[s] else "bold"
 
     def _paper(self, s: int, tile: Tile) -> str:
         if tile.symbol == WALL:
@@ -88,7 +97,7 @@ class CellPainter:
 
     def _paint_values(self, s: int) -> None:
         if not self._known[s]:
-            self._write(self.middle, self.middle_row, "·", "rule")
+            self._write(self.middle, self.middle_row, "·", self._ink(s))
             return
         value = self._values[s]
         if self.sheet.policy is not None:
@@ -101,7 +110,7 @@ class CellPainter:
                 self.middle,
                 row,
                 self.layout.directions[a].arrow,
-                "faint" if self._tied[s] else "bold",
+                self._ink(s),
             )
         if self.all_actions:
             self._paint_compass(s)

@@ -7,7 +7,7 @@ from agents.training.trainer import Step
 from agents.update import DIRECT, PLANNED, SKIPPED, TRACED, Update
 from tui.drawing.numbers import brief, precise
 from tui.drawing.story import arrow, entry_name
-from tui.drawing.text import Line, Span, columns, heading, indented, line, muted, pad
+from tui.drawing.text import Line, Span, columns, heading, indented, line, muted, pad, width_of
 
 KINDS = {DIRECT: "", SKIPPED: "skipped", TRACED: "traced", PLANNED: "planned"}
 
@@ -25,14 +25,13 @@ def log_panel(stepper: Stepper, width: int, height: int, hide_last: bool = False
     steps = list(stepper.recent)[: -1 if hide_last else None][-room:]
     header = ["step", "s", "a", "r", "s′", "a′", "δ"]
     rows = [_step_row(stepper, step) for step in steps]
-    return _table(
-        "Recent steps",
-        [muted("* explored")] if any(step.how == EXPLORED for step in steps) else [],
-        header,
-        rows,
-        "><<><<>",
-        width,
-    )
+    aside = [muted("* explored")] if any(step.how == EXPLORED for step in steps) else []
+    table = _table("Recent steps", aside, header, rows, "><<><<>", width)
+    if width_of(table[1]) <= width:
+        return table
+    # Long names leave no room for s′ and a′, which the next row shows anyway.
+    rows = [row[:4] + row[6:] for row in rows]
+    return _table("Recent steps", aside, header[:4] + header[6:], rows, "><<>>", width)
 
 
 def _table(

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 from rich.segment import Segment
@@ -19,7 +21,10 @@ class Palette:
     colours: Mapping[str, str]
 
     def segments(self, spans: Line) -> list[Segment]:
-        return [Segment(printable(span.text), _style(self, span.style)) for span in spans]
+        return [
+            Segment(printable("".join([span.text for span in alike])), _style(self, style))
+            for style, alike in groupby(spans, attrgetter("style"))
+        ]
 
 
 @lru_cache(maxsize=4096)

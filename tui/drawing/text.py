@@ -39,7 +39,7 @@ def muted(text: str) -> Span:
 
 
 def plain_text(spans: Line) -> str:
-    return "".join(span.text for span in spans)
+    return "".join([span.text for span in spans])
 
 
 def width_of(spans: Line) -> int:

@@ -89,7 +89,8 @@ def sample_start(dynamics: Dynamics, rng: Generator) -> int:
 def sample_outcome(dynamics: Dynamics, s: int, a: int, rng: Generator) -> int:
     """The row of `dynamics` that says what comes of taking `a` in `s` this time."""
     pair = s * dynamics.n_actions + a
-    return draw(dynamics.probability, dynamics.first[pair], dynamics.first[pair + 1], rng)
+    first, end = int(dynamics.first[pair]), int(dynamics.first[pair + 1])
+    return draw(dynamics.probability, first, end, rng)
 
 
 def spread(marked: Bools, sources: Ints, targets: Ints) -> Bools:

@@ -26,6 +26,8 @@ def main() -> int:
     if intruder := shadowing_file():
         print(f"tdlab: {intruder} hides a package of ours; rename or move it", file=sys.stderr)
         return 2
+    # Textual reads this on import. At its usual 60, a drawn frame can wait 16 ms to be sent.
+    os.environ.setdefault("TEXTUAL_FPS", "120")
     try:
         from tui.cli import run
 

@@ -125,6 +125,8 @@ class Experiment:
                     looped[run] |= greedy_route(self.world, trainer.learner.q).loops
             if has_routes:
                 ends.append(Example(seed, greedy_route(self.world, trainer.learner.q)))
+        if not looped.any():
+            return Result.of(arm, tallies, ends, self._curves), Result(arm)
         return (
             Result.of(arm, tallies[~looped], list(compress(ends, ~looped)), self._curves),
             Result.of(arm, tallies[looped], list(compress(ends, looped)), self._curves),

@@ -71,14 +71,14 @@ def advance(
         if a == NONE:
             a, how = choose(task.guide, s, epsilon, learner.rng)
         row = sample_outcome(dynamics, s, a, task.world_rng)
-        r, s_next = dynamics.reward[row], dynamics.next_state[row]
+        r, s_next = float(dynamics.reward[row]), int(dynamics.next_state[row])
         # Told this, the compiler leaves out Python's handling of negative indices.
         assert s >= 0 and a >= 0 and t >= 0 and row >= 0 and s_next >= 0
         terminated = bool(dynamics.terminated[row])
         truncated = not terminated and t + 1 >= task.max_steps
         task.visits[s, a] += 1
         episode_return += r
-        falls += 1 if dynamics.events[row] & FELL else 0
+        falls += 1 if int(dynamics.events[row]) & FELL else 0
 
         a_next, how_next = NONE, GREEDY
         if driven_action != NONE and not (terminated or truncated):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from importlib.util import find_spec
 from time import perf_counter
 
@@ -86,10 +87,15 @@ def jax_rate(runs, steps=12_000):
     return best_rate(lambda: len(jax.block_until_ready(train(keys))[0]) * steps, repeats=3)
 
 
-def ours(jobs, episodes=EPISODES):
-    runs = 2_000_000 // episodes
-    experiment = lambda: Experiment(world_named("cliff"), [Arm(SARSA, Settings())], runs, episodes)  # noqa: E731
-    return best_rate(lambda: experiment().run(Bench(jobs))[0].steps)
+def ours(episodes):
+    """On one core and on two. They take turns, so that a busy spell of the machine hits both."""
+
+    def steps(jobs):
+        arms = [Arm(SARSA, Settings())]
+        experiment = Experiment(world_named("cliff"), arms, 1_000_000 // episodes, episodes)
+        return experiment.run(Bench(jobs))[0].steps
+
+    return np.max([[best_rate(partial(steps, jobs), 1) for jobs in (1, 2)] for _ in range(15)], 0)
 
 
 def jax_on_one_core(bits):
@@ -114,7 +120,7 @@ def main():
     for name, rate in others.items():
         print(f"{name}: {rate / 1e6:.3f} M steps/s")
     for episodes in (EPISODES, 10 * EPISODES):
-        one, two = ours(1, episodes), ours(2, episodes)
+        one, two = ours(episodes)
         ratios = ", ".join(f"{one / rate:.2f}× {name}" for name, rate in others.items())
         print(f"tdlab, runs of {episodes} episodes: {one / 1e6:.1f} M steps/s = {ratios}")
         print(f"  two cores: {two / 1e6:.1f} M steps/s = {two / one:.2f}× one")

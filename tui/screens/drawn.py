@@ -15,7 +15,7 @@ from tui.state.playback import FRAMES_PER_SECOND
 from tui.widgets.pane import Pane
 
 SMALLEST = (80, 24)
-PAINT_SECONDS = 1 / 60  # Textual paints at most this often.
+PAINT_SECONDS = 0.012  # Enough for Textual to take up a drawn frame.
 
 
 class DrawnScreen(Screen[None], inherit_bindings=False):

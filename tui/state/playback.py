@@ -9,7 +9,7 @@ from agents.training.run import NEVER, Run
 from envs.inputs import InputError
 
 FRAMES_PER_SECOND = 30
-SLICE_SECONDS = 0.008  # Of each frame, for playing. The rest is for painting and for keys.
+SLICE_SECONDS = 0.010  # Of each frame, for playing. The rest is for painting and for keys.
 JOB_SLICE_SECONDS = 0.014  # A job is waited for, not watched, so it gets more.
 SPEEDS = (1, 2, 4, 8, 15, 30, 100, 300, 1_000, 5_000, NEVER)  # Steps a second.
 FASTEST_WATCHED = 30  # Above this speed, a pass of updates is no longer walked through.

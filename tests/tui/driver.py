@@ -46,7 +46,8 @@ class Driver:
         while (
             hasattr(screen, "tick") and screen.is_moving() and not (playback and playback.playing)
         ):
-            screen.tick()
+            screen.advance()
+            screen.repaint()
         await self.pilot.pause(0)
 
 

@@ -114,7 +114,7 @@ async def test_play_pause_and_speed():
         await app.press("plus " * len(SPEEDS))
         assert "flat out" in app.text
         await app.press("space")
-        app.app.main.tick()
+        app.app.main.advance()
         assert "playing" in app.text and app.run.position.step > 0
         await app.press("space")
         assert "paused" in app.text and not app.app.main.is_moving()

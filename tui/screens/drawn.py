@@ -1,5 +1,6 @@
 """What the full screens share: one pane, a footer made from their keys, and a frame clock."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 from typing import ClassVar
@@ -45,17 +46,19 @@ class DrawnScreen(Screen[None], inherit_bindings=False):
         go_ahead()
 
     def compose(self) -> ComposeResult:
-        self._clock = self.set_interval(1 / FRAMES_PER_SECOND, self._on_clock, pause=True)
+        self._clock = self.set_interval(1 / FRAMES_PER_SECOND, self.tick, pause=True)
         yield self.pane
 
-    def tick(self) -> None:
-        self.advance()
-        self.pane.redraw()
+    async def tick(self) -> None:
+        """Work, then draw. A key goes before either, so that its frame gets out first."""
+        if not self._key_is_painting():
+            self.advance()
+            await asyncio.sleep(0.001)  # Lets in a key that came during the work.
+        if not self._key_is_painting():
+            self.pane.redraw()
 
-    def _on_clock(self) -> None:
-        # What a key has just drawn gets to the terminal before any more work is taken on.
-        if perf_counter() > self._repainted + PAINT_SECONDS:
-            self.tick()
+    def _key_is_painting(self) -> bool:
+        return perf_counter() < self._repainted + PAINT_SECONDS
 
     def repaint(self) -> None:
         self._repainted = perf_counter()

@@ -44,6 +44,7 @@ def conduct(bench: Bench, scope: Scope) -> Findings:
     )
     labels = ["MC, loops", "MC, no loop", "SARSA", "Q-learning"]
     figure = curves_figure([looping, direct, sarsa, q], RETURN, log=True, labels=labels)
+    figure = figure._replace(bounds=(-3_000, 0))
     command = ""
     if "loop" in looping.examples:
         options = " ".join(

@@ -96,3 +96,14 @@ def test_sweeps_look_one_step_further_each_time():
     for _ in range(100):
         sweeps.forward()
     assert sweeps.settled and sweeps.q[CLIFF_START, UP] == -13
+
+
+def test_sweeps_go_back_further_than_they_remember():
+    sweeps, tables = Sweeps(Objective(world_named("cliff"), 1, policy="random")), []
+    for _ in range(250):
+        tables.append(sweeps.q)
+        sweeps.forward()
+    while tables:
+        sweeps.back()
+        assert sweeps.q.tolist() == tables.pop().tolist()
+    assert sweeps.count == 0

@@ -159,3 +159,14 @@ def test_a_longer_step_limit_leaves_the_episode_on_screen_alone():
     before = frame_text(desk)
     desk.run.change(desk.run.settings.with_({"max_steps": 50}))
     assert frame_text(desk) == before
+
+
+async def test_a_command_from_the_palette_and_a_click_on_the_footer():
+    async with started() as app:
+        await app.pilot.click(offset=(2, 23))
+        await app.press("ctrl+p")
+        await app.pilot.press(*"One step back")
+        await app.app.workers.wait_for_complete()
+        await app.press("enter")
+        await app.pilot.pause()
+        assert "step 0 of 1 " in app.text

@@ -98,7 +98,7 @@ def _figure(results: Sequence[Result], measure: int, options: Namespace) -> Figu
         and len(results) > 6
         and all(r.arm.settings.alpha != "mean" for r in results)
     ):
-        return sweep_figure(results, measure, swept[0])._replace(log=options.log)
+        return sweep_figure(results, measure, swept[0])._replace(log=True)
     figure = curves_figure(results, measure, not options.raw, options.log)
     return figure if measure == ERROR else zoomed(figure)
 

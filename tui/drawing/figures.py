@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import cycle
 from string import ascii_letters
 
 import numpy as np
@@ -16,7 +17,7 @@ from envs.route import Route
 from tui.drawing.cells import tile_symbol
 from tui.drawing.chart import Series, chart, legend, y_scale
 from tui.drawing.curves import Livery, livery
-from tui.drawing.palette import series_colour
+from tui.drawing.palette import SERIES_COLOURS, series_colour
 from tui.drawing.scale import Scale
 from tui.drawing.text import (
     Line,
@@ -33,14 +34,21 @@ from tui.drawing.text import (
 
 
 def series_of(figure: Figure) -> list[Series]:
-    """Each agent keeps its own colour and letter, unless it has several lines to tell apart."""
+    """Each agent has its own colour and letter. If one has several lines, all go by a, b, c."""
     plots = figure.plots
     liveries = [livery(plot.algorithm) for plot in plots]
     if len(set(liveries)) < len(liveries):
-        liveries = [Livery(ascii_letters[i % 52], series_colour(i)) for i in range(len(plots))]
+        own = [each.colour for each in liveries]
+        spare = cycle(
+            [each for each in map(series_colour, range(SERIES_COLOURS)) if each not in own] or own
+        )
+        liveries = [
+            Livery(letter, next(spare) if colour in own[:place] else colour)
+            for place, (colour, letter) in enumerate(zip(own, cycle(ascii_letters)))
+        ]
     return [
-        Series(plot.label, *own, plot.x, plot.y, plot.stderr)
-        for plot, own in zip(plots, liveries, strict=True)
+        Series(plot.label, *each, plot.x, plot.y, plot.stderr)
+        for plot, each in zip(plots, liveries, strict=True)
     ]
 
 

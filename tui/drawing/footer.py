@@ -17,7 +17,8 @@ class Hint(NamedTuple):
 def footer(hints: Sequence[Hint], always: Sequence[Hint], width: int) -> Line:
     """As many hints as fit, in order, and then those that must always show."""
 
-    gap = "  " if width >= ROOMY else " "
+    all_fit = sum(len(f"  {key} {label}") for key, label, _ in [*hints, *always]) <= width
+    gap = "  " if all_fit or width >= ROOMY else " "
     room = width - sum(len(f"{gap}{key} {label}") for key, label, _ in always)
     shown = []
     for hint in hints:

@@ -7,7 +7,7 @@ from agents.training.trainer import Step
 from agents.update import DIRECT, PLANNED, SKIPPED, TRACED, Update
 from tui.drawing.numbers import brief, precise
 from tui.drawing.story import arrow, entry_name
-from tui.drawing.text import Line, Span, columns, heading, indented, line, muted, pad, width_of
+from tui.drawing.text import Line, Span, columns, heading, indented, line, muted, pad
 
 KINDS = {DIRECT: "", SKIPPED: "skipped", TRACED: "traced", PLANNED: "planned"}
 
@@ -26,10 +26,12 @@ def log_panel(stepper: Stepper, width: int, height: int, hide_last: bool = False
     header = ["step", "s", "a", "r", "s′", "a′", "δ"]
     rows = [_step_row(stepper, step) for step in steps]
     aside = [muted("* explored")] if any(step.how == EXPLORED for step in steps) else []
-    table = _table("Recent steps", aside, header, rows, "><<><<>", width)
-    if width_of(table[1]) <= width:
-        return table
-    # Long names leave no room for s′ and a′, which the next row shows anyway.
+    longest_name = (
+        max(len(stepper.names.states[step.transition.s]) for step in steps) if steps else 0
+    )
+    if width >= 36 + 2 * max(longest_name, 7):
+        return _table("Recent steps", aside, header, rows, "><<><<>", width)
+    # No room for s′ and a′, which the next row shows anyway.
     rows = [row[:4] + row[6:] for row in rows]
     return _table("Recent steps", aside, header[:4] + header[6:], rows, "><<>>", width)
 
@@ -38,7 +40,9 @@ def _table(
     title: str, aside: Line, header: list[str], rows: list[list[Line]], alignment: str, width: int
 ) -> list[Line]:
     table = columns(
-        [[line(muted(name)) for name in header], *rows], alignment, gap="  " if width > 50 else " "
+        [[line(muted(name)) for name in header], *rows],
+        alignment,
+        gap="  " if width > 56 or len(header) < 7 else " ",
     )
     return [heading(line(title), width, aside), *indented(table)]
 

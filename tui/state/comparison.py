@@ -72,6 +72,7 @@ class Comparison:
 
     def next_sweep(self) -> None:
         self.sweeps.append(self.sweeps.pop(0))
+        self.log = self.sweep is not None  # The bad end of a sweep is bad by orders of magnitude.
         self._restart()
 
     def _restart(self) -> None:

@@ -89,6 +89,8 @@ def sample_start(dynamics: Dynamics, rng: Generator) -> int:
 def sample_outcome(dynamics: Dynamics, s: int, a: int, rng: Generator) -> int:
     """The row of `dynamics` that says what comes of taking `a` in `s` this time."""
     pair = s * dynamics.n_actions + a
+    if len(dynamics.probability) == len(dynamics.first) - 1:  # Each pair has just the one.
+        return pair
     first, end = int(dynamics.first[pair]), int(dynamics.first[pair + 1])
     return draw(dynamics.probability, first, end, rng)
 

@@ -63,7 +63,7 @@ class Result:
             overall=Moments.of(totals / episodes),
             late=Moments.of(tallies[:, -late_episodes(episodes) :].mean(axis=1)),
             raw=Moments.of(tallies) if curves else NO_RUNS,
-            smoothed=Moments.of(_moving_means(tallies.cumsum(axis=1))) if curves else NO_RUNS,
+            smoothed=Moments.of(_moving_means(tallies)) if curves else NO_RUNS,
             routes=Counter(end.route.label for end in ends),
             examples={end.route.label: end for end in reversed(ends)},
         )
@@ -85,10 +85,13 @@ class Result:
         )
 
 
-def _moving_means(totals: Floats) -> Floats:
-    episodes = totals.shape[1]
-    window = smoothing_window(episodes)
-    sums = totals.copy()
-    sums[:, window:] -= totals[:, :-window]
-    sums /= np.minimum(np.arange(1, episodes + 1), window)[:, None]
+def _moving_means(tallies: Floats) -> Floats:
+    window = smoothing_window(tallies.shape[1])
+    # Each sum is the last one, plus the episode that enters the window, less the one that leaves.
+    sums = np.empty_like(tallies)
+    sums[:, :window] = tallies[:, :window]
+    np.subtract(tallies[:, window:], tallies[:, :-window], out=sums[:, window:])
+    np.cumsum(sums, axis=1, out=sums)
+    sums[:, :window] /= np.arange(1, window + 1)[:, None]
+    sums[:, window:] /= window
     return sums

@@ -1,10 +1,14 @@
-"""SARSA on the cliff, four ways: `python -m tests.benchmarks.throughput` (JAX, if installed)."""
+"""SARSA on the cliff, three ways: `python -m tests.benchmarks.throughput` (JAX, if installed).
+
+The contenders take turns, and each figure is the median over the rounds, of a rate or of a ratio
+within one round. A machine's busy spells then hit them all alike.
+"""
 
 import os
-import subprocess
-import sys
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.util import find_spec
+from multiprocessing import get_context
 from time import perf_counter
 
 import gymnasium
@@ -18,14 +22,12 @@ from agents.training.results import Arm
 from tests.helpers import world_named
 
 EPISODES, ALPHA, EPSILON, STEP_LIMIT = 500, 0.5, 0.1, 1000
+ROUNDS = 21
 
 
-def best_rate(count_steps, repeats=5):
-    def rate():
-        started = perf_counter()
-        return count_steps() / (perf_counter() - started)
-
-    return max(rate() for _ in range(repeats))
+def rate(count_steps, *arguments):
+    started = perf_counter()
+    return count_steps(*arguments) / (perf_counter() - started)
 
 
 def tutorial():
@@ -48,82 +50,45 @@ def tutorial():
     return steps
 
 
-def jax_rate(runs, steps=12_000):
-    """The same job, a table and a curve, for about as many steps as 500 episodes take.
-
-    Drawing all its random numbers in advance, and runs of equal length, both favour it.
-    """
-    import jax
-    import jax.numpy as jnp
-
-    dynamics = world_named("cliff").dynamics
-    columns = (dynamics.next_state, dynamics.reward, dynamics.terminated)
-    following, reward, ends = (jnp.array(column.reshape(48, 4)) for column in columns)
-
-    def choose(values, draw):
-        best = values == values.max()
-        chances = EPSILON / 4 + (1 - EPSILON) * best / best.sum()
-        return jnp.minimum((draw > jnp.cumsum(chances)).sum(), 3)
-
-    def step(carry, draw):
-        q, returns, episode, s, a, t = carry
-        done = ends[s, a]
-        over = done | (t + 1 >= STEP_LIMIT)
-        s_next = jnp.where(over, 36, following[s, a])
-        values = q[s_next]
-        a_next = choose(values, draw)
-        error = reward[s, a] + jnp.where(done, 0, values[a_next]) - q[s, a]
-        q, returns = q.at[s, a].add(ALPHA * error), returns.at[episode].add(reward[s, a])
-        return (q, returns, episode + over, s_next, a_next, jnp.where(over, 0, t + 1)), None
-
-    @jax.jit
-    @jax.vmap
-    def train(key):
-        start = (jnp.zeros((48, 4)), jnp.zeros(EPISODES), *map(jnp.array, (0, 36, 0, 0)))
-        return jax.lax.scan(step, start, jax.random.uniform(key, (steps,)))[0][:2]
-
-    keys = jax.random.split(jax.random.key(0), runs)
-    assert -30 < train(keys)[0][:, 36].max(axis=1).mean() < -15, "the JAX version must really learn"
-    return best_rate(lambda: len(jax.block_until_ready(train(keys))[0]) * steps, repeats=3)
+def ours(episodes, jobs):
+    arms = [Arm(SARSA, Settings())]
+    experiment = Experiment(world_named("cliff"), arms, 1_000_000 // episodes, episodes)
+    return experiment.run(Bench(jobs))[0].steps
 
 
-def ours(episodes):
-    """On one core and on two. They take turns, so that a busy spell of the machine hits both."""
-
-    def steps(jobs):
-        arms = [Arm(SARSA, Settings())]
-        experiment = Experiment(world_named("cliff"), arms, 1_000_000 // episodes, episodes)
-        return experiment.run(Bench(jobs))[0].steps
-
-    return np.max([[best_rate(partial(steps, jobs), 1) for jobs in (1, 2)] for _ in range(15)], 0)
+def keep_to_one_core():
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
-def jax_on_one_core(bits):
-    """In a process of its own, since JAX sizes its thread pool once, on import."""
-    code = f"from {__spec__.name} import jax_rate; print(max(map(jax_rate, (100, 1000))))"
-    core = {min(os.sched_getaffinity(0))}
-    command, precision = [sys.executable, "-c", code], {"JAX_ENABLE_X64": str(bits == 64)}
-    return float(
-        subprocess.check_output(
-            command, env=os.environ | precision, preexec_fn=lambda: os.sched_setaffinity(0, core)
-        )
-    )
+def jax_rate(bits):
+    from tests.benchmarks.jax_sarsa import prepared
+
+    return max(rate(prepared(runs, bits)) for runs in (100, 1000))
 
 
 def main():
     started = perf_counter()
     compiled_loop(SARSA, world_named("cliff"))
     print(f"importing Numba, then compiling or loading: {perf_counter() - started:.1f} s")
-    others = {"tutorial": best_rate(tutorial, 3)}
-    if find_spec("jax"):
-        others |= {f"JAX float{bits}": jax_on_one_core(bits) for bits in (32, 64)}
-    for name, rate in others.items():
-        print(f"{name}: {rate / 1e6:.3f} M steps/s")
-    for episodes in (EPISODES, 10 * EPISODES):
-        one, two = ours(episodes)
-        ratios = ", ".join(f"{one / rate:.2f}× {name}" for name, rate in others.items())
-        print(f"tdlab, runs of {episodes} episodes: {one / 1e6:.1f} M steps/s = {ratios}")
-        print(f"  two cores: {two / 1e6:.1f} M steps/s = {two / one:.2f}× one")
+    # JAX gets a process of its own, since it sizes its thread pool once, on import.
+    with ProcessPoolExecutor(1, get_context("spawn"), keep_to_one_core) as apart:
+        others = {"tutorial": partial(rate, tutorial)}
+        for bits in (64, 32) if find_spec("jax") else ():
+            others[f"JAX float{bits}"] = lambda bits=bits: apart.submit(jax_rate, bits).result()
+        lengths = (EPISODES, 10 * EPISODES)
+        tdlab = {(n, jobs): partial(rate, ours, n, jobs) for n in lengths for jobs in (1, 2)}
+        contenders = others | tdlab
+        rounds = [[measure() for measure in contenders.values()] for _ in range(ROUNDS)]
+    rates = dict(zip(contenders, np.array(rounds).T, strict=True))
+    for name in others:
+        print(f"{name}: {np.median(rates[name]) / 1e6:.3f} M steps/s")
+    for episodes in lengths:
+        one, two = rates[episodes, 1], rates[episodes, 2]
+        ratios = ", ".join(f"{np.median(one / rates[name]):.2f}× {name}" for name in others)
+        print(
+            f"tdlab, runs of {episodes} episodes: {np.median(one) / 1e6:.1f} M steps/s = {ratios}"
+        )
+        print(f"  two cores: {np.median(two / one):.2f}× one")
 
 
 if __name__ == "__main__":

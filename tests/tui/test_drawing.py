@@ -80,3 +80,12 @@ def test_every_frame_fits_its_terminal(agent, world, view, mode, size, steps):
     lines = frame_text(desk, size).split("\n")
     assert len(lines) < size[1]
     assert [line for line in lines if len(line.rstrip()) > size[0]] == []
+
+
+def test_a_mark_stays_on_the_row_where_its_line_ends():
+    x = np.array([0.0, 1])
+    series = [
+        Series("", mark, "series0", x, x * end) for mark, end in zip("ABC", (9, 10, 0), strict=True)
+    ]
+    top, bottom, _ = map(plain_text, chart(series, y_scale(series, False), "x", 40, 3))
+    assert top.rstrip().endswith("BA") and bottom.rstrip().endswith("C")

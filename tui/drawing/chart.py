@@ -51,7 +51,7 @@ def chart(
     canvas = Canvas(width, height)
     left, rows = LABEL_WIDTH + 2, height - 1
     series = [each for each in series if np.isfinite(each.y).any()]
-    mark_room = max((len(each.mark) for each in series), default=1) + 1
+    mark_room = min(len(series), 4) + 1
     columns = width - left - mark_room
     if rows < 1 or columns < 2:
         return canvas.lines()
@@ -75,23 +75,16 @@ def chart(
     for row, column in np.argwhere(bits).tolist():
         canvas.write(left + column, row, chr(BRAILLE + bits[row, column]), inks[row, column])
 
-    ends: dict[int, list[tuple[float, Series]]] = {}
-    for each in series:
+    # Lines that end in one place have their marks side by side there, the highest first.
+    taken: set[tuple[int, int]] = set()
+    for each in sorted(series, key=lambda each: -each.y[-1]):
+        row = min(max(round(_dot_rows(scale, each.y[-1:], rows)[0]) // 4, 0), rows - 1)
         column = round(span.share(each.x[-1:])[0] * (2 * columns - 1)) // 2 + 1
-        ends.setdefault(left + column, []).append((_dot_rows(scale, each.y[-1:], rows)[0], each))
-    for column, marks in ends.items():
-        _draw_marks(canvas, column, sorted(marks, key=lambda mark: mark[0]), rows)
+        while (row, column) in taken:
+            column += 1
+        taken.add((row, column))
+        canvas.write(left + column, row, each.mark, f"bold {each.colour}")
     return canvas.lines()
-
-
-def _draw_marks(canvas: Canvas, column: int, ends: list[tuple[float, Series]], rows: int) -> None:
-    """Each at its line's end, or as near as keeping them apart and in order allows."""
-    row = -1
-    for place, (dot_row, each) in enumerate(ends):
-        lowest = rows - (len(ends) - place)
-        row = max(min(round(dot_row) // 4, lowest), row + 1)
-        if row < rows:
-            canvas.write(column, row, each.mark, f"bold {each.colour}")
 
 
 def _dot_rows(scale: Scale, values: Floats, rows: int) -> Floats:

@@ -46,24 +46,16 @@ def remember(model: Model, step: Transition) -> None:
 
 def learn(learner: Learner, step: Transition, params: Parameters) -> None:
     model, rng = learner.memory, learner.rng
-    update(
-        learner, step.s, step.a, greedy_target(learner, step, params.gamma), params.alpha, step.t
-    )
+    target = greedy_target(learner, step, params.gamma)
+    update(learner, step.s, step.a, target, params.alpha, step.t)
     remember(model, step)
     for _ in range(params.planning):
         s = model.states[int(rng.random() * model.n_states[0])]
         a = model.actions[s, int(rng.random() * model.n_actions[s])]
         r, s_next, ends = model.reward[s, a], model.next_state[s, a], model.terminated[s, a]
         recalled = Transition(s, a, r, s_next, NONE, ends, False, NONE, step.epsilon)
-        update(
-            learner,
-            s,
-            a,
-            greedy_target(learner, recalled, params.gamma),
-            params.alpha,
-            NONE,
-            PLANNED,
-        )
+        target = greedy_target(learner, recalled, params.gamma)
+        update(learner, s, a, target, params.alpha, NONE, PLANNED)
 
 
 def default_alpha(params: Parameters, noisy: bool) -> float:

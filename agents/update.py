@@ -102,9 +102,19 @@ def record(
         )
 
 
-def undone(q: Floats, updates: Iterable[Update]) -> Floats:
-    """A copy of the table as it was before these updates, given oldest first."""
-    before = q.copy()
+def redo(q: Floats, updates: Iterable[Update]) -> None:
+    """Bring a table to where these updates, given oldest first, left it."""
+    for change in updates:
+        q[change.s, change.a] = change.new
+
+
+def undo(q: Floats, updates: Iterable[Update]) -> None:
+    """Put a table back as it was before these updates, given oldest first."""
     for change in reversed(list(updates)):
-        before[change.s, change.a] = change.old
+        q[change.s, change.a] = change.old
+
+
+def undone(q: Floats, updates: Iterable[Update]) -> Floats:
+    before = q.copy()
+    undo(before, updates)
     return before

@@ -41,6 +41,11 @@ def soften(greedy: Floats, epsilon: float) -> Floats:
     return epsilon / n_actions + (1 - epsilon) * greedy
 
 
+def ranked(q: Floats) -> Floats:
+    """Action values ready to compare: one with no finite value is never the best."""
+    return np.where(np.isnan(q), -np.inf, q)
+
+
 def first_best(q: Floats) -> Floats:
     """The policy that always takes the lowest-numbered best action."""
     policy: Floats = np.eye(q.shape[1])[q.argmax(axis=1)]
@@ -130,7 +135,7 @@ def named_policy(world: World, name: str, gamma: float) -> Floats:
     """`random`, or `optimal`, which shares evenly among the optimal actions."""
     if name == "random":
         return random_policy(world)
-    q = np.nan_to_num(best_values(world, gamma).q, nan=-np.inf, neginf=-np.inf)
+    q = ranked(best_values(world, gamma).q)
     optimal = np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-9, atol=0)
     policy: Floats = optimal / optimal.sum(axis=1, keepdims=True)
     return policy

@@ -12,7 +12,7 @@ from agents.learner import NONE, Learner, Transition, observe
 from agents.settings import Settings
 from agents.training.stepper import RECENT, Stepper
 from agents.training.trainer import Step
-from agents.update import Update
+from agents.update import Update, redo, undo
 from envs.inputs import InputError, refuse_above
 
 MAX_UPDATES = 2_000_000  # Each keeps its record.
@@ -121,10 +121,8 @@ class Replay(Stepper):
 
     def seek(self, step: int) -> None:
         now, q = self.number, self._learner.q
-        for update in (each for ahead in self.steps[now:step] for each in ahead.updates):
-            q[update.s, update.a] = update.new
-        for update in reversed([each for past in self.steps[step:now] for each in past.updates]):
-            q[update.s, update.a] = update.old
+        redo(q, (update for ahead in self.steps[now:step] for update in ahead.updates))
+        undo(q, (update for past in self.steps[step:now] for update in past.updates))
         self.recent.clear()
         self.recent.extend(self.steps[max(step - RECENT, 0) : step])
         self.pending = 0

@@ -39,5 +39,5 @@ def arm(world: World, agent: str, scope: Scope, **chosen: Any) -> Arm:
 
 
 def usual_route(result: Result) -> str:
-    label, count = result.routes.most_common(1)[0]
-    return f"{result.examples[label].route.in_words} in {count / result.runs:.0%} of runs"
+    ((route, share),) = result.commonest_routes(1)
+    return f"{route.in_words} in {share:.0%} of runs"

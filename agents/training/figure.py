@@ -8,6 +8,7 @@ import numpy as np
 
 from agents.algorithm import Algorithm
 from agents.settings import FIELDS
+from agents.training.loop import ERROR
 from agents.training.measures import TITLES
 from agents.training.results import Result, late_episodes, smoothing_window
 from envs.arrays import Floats
@@ -62,9 +63,10 @@ def curves_figure(
     return Figure(title, "episode", plots, log)
 
 
-def zoomed(figure: Figure) -> Figure:
-    """On a linear scale, let the first episodes run off the chart, so that the rest can be read."""
-    if figure.log or not figure.plots:
+def comparison_figure(results: Sequence[Result], measure: int, smoothed: bool, log: bool) -> Figure:
+    """Curves whose first episodes may run off a linear chart, so that the rest can be read."""
+    figure = curves_figure(results, measure, smoothed, log)
+    if log or measure == ERROR or not figure.plots:
         return figure
     late = np.concatenate([plot.y[-late_episodes(len(plot.y)) :] for plot in figure.plots])
     margin = np.abs(late).max()

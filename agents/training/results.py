@@ -72,6 +72,11 @@ class Result:
     def runs(self) -> int:
         return self.overall.runs
 
+    def commonest_routes(self, most: int) -> list[tuple[Route, float]]:
+        """An example of each, and the share of the runs that ended with one like it."""
+        counts = self.routes.most_common(most)
+        return [(self.examples[label].route, count / self.runs) for label, count in counts]
+
     def merged(self, later: "Result") -> "Result":
         return Result(
             self.arm,

@@ -8,7 +8,7 @@ import numpy as np
 from agents.algorithm import Algorithm
 from agents.learner import NONE, Learner
 from agents.training.trainer import Step
-from agents.update import Update, undone
+from agents.update import Update, redo, undo, undone
 from envs.arrays import Floats
 from envs.world import Names
 
@@ -88,10 +88,8 @@ class Stepper(ABC):
         updates, shown = self.last.updates, self.shown
         if not self.pending:
             self._q_so_far = self.learner.q.copy()
-        for update in updates[shown:count]:
-            self._q_so_far[update.s, update.a] = update.new
-        for update in reversed(updates[count:shown]):
-            self._q_so_far[update.s, update.a] = update.old
+        redo(self._q_so_far, updates[shown:count])
+        undo(self._q_so_far, updates[count:shown])
         self.pending = max(len(updates) - count, 0)
 
     def finish_pass(self) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from agents.registry import MAIN_THREE
 from agents.settings import FIELDS, settings_for
 from agents.training.experiment import Experiment
-from agents.training.figure import Figure, curves_figure, sweep_figure, zoomed
+from agents.training.figure import Figure, comparison_figure, sweep_figure
 from agents.training.loop import ERROR, FALLS, RETURN, STEPS
 from agents.training.measures import TITLES, main_measure
 from agents.training.results import Arm, Result, late_episodes
@@ -99,8 +99,7 @@ def _figure(results: Sequence[Result], measure: int, options: Namespace) -> Figu
         and all(r.arm.settings.alpha != "mean" for r in results)
     ):
         return sweep_figure(results, measure, swept[0])._replace(log=True)
-    figure = curves_figure(results, measure, not options.raw, options.log)
-    return figure if measure == ERROR else zoomed(figure)
+    return comparison_figure(results, measure, not options.raw, options.log)
 
 
 def _summary(world: World, results: Sequence[Result], measure: int, episodes: int) -> list[Line]:

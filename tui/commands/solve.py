@@ -9,7 +9,7 @@ from agents.registry import algorithm_named
 from agents.settings import require_an_end, settings_for
 from agents.training.objective import Objective
 from agents.training.run import Run
-from envs.exact import Values
+from envs.exact import Values, ranked
 from envs.inputs import InputError
 from tui.commands import options as shared
 from tui.commands.output import print_json, print_lines
@@ -82,7 +82,7 @@ def _report(objective: Objective, values: Values) -> Iterator[Line]:
             return line(muted(layout.tiles[s].symbol if layout else ""))
         if math.isnan(values.v[s]):
             return line(muted("no end"))
-        best = max(range(world.n_actions), key=lambda a: _or_lowest(values.q[s, a]))
+        best = int(ranked(values.q[s]).argmax())
         action = "" if objective.policy == "random" else f" {arrow(world.names, best)}"
         return line(precise(values.v[s]), Span(action, "accent"))
 
@@ -93,7 +93,3 @@ def _report(objective: Objective, values: Values) -> Iterator[Line]:
     else:
         states = [s for s in range(world.n_states) if world.reachable[s]]
         yield from columns([[line(world.names.states[s]), cell(s)] for s in states], "<<")
-
-
-def _or_lowest(value: float) -> float:
-    return -math.inf if math.isnan(value) else value

@@ -42,7 +42,8 @@ def run(options: Namespace) -> None:
         size = f", {counted(runs, 'run')}" if study.runs > 1 else ""
         print_lines([line(Span(study.question, "bold"), muted(f"  {study.source}{size}"))])
         print_lines(draw_findings(findings, page_width(), 26))
-        print_lines([line("   ", Span(findings.command, "accent"))] if findings.command else [])
+        if findings.command:
+            print_lines([line("   ", Span(findings.command, "accent"))])
 
 
 def _list_studies(as_json: bool) -> None:

@@ -106,12 +106,7 @@ class CellPainter:
                 a = self._terms[s]
                 value = self.sheet.policy[s, a]
             row = 0 if self.has_header else self.middle_row
-            self._write(
-                self.middle,
-                row,
-                self.layout.directions[a].arrow,
-                self._ink(s),
-            )
+            self._write(self.middle, row, self.layout.directions[a].arrow, self._ink(s))
         if self.all_actions:
             self._paint_compass(s)
         elif self.height > 1 or self.width >= 7:
@@ -132,7 +127,7 @@ class CellPainter:
             text = self.sheet.number(value, min(room, 7))
             x = [0, self.middle - len(text) // 2, self.width - len(text)][direction.right + 1]
             y = direction.down + (2 if self.has_header else 1)
-            if term := {self.marks.ahead: "ahead", self.marks.updated: "old"}.get((s, a)):
+            if term := self.marks.term_at(s, a):
                 self._write(x, y, text, "bold underline paper", term)
             else:
                 self._write(x, y, text, "bold" if a == best else "faint")

@@ -1,7 +1,7 @@
 """The compare screen: a card for each agent, above their curves."""
 
-from agents.training.figure import curves_figure, sweep_figure, zoomed
-from agents.training.loop import ERROR, FALLS
+from agents.training.figure import comparison_figure, sweep_figure
+from agents.training.loop import FALLS
 from agents.training.measures import TITLES
 from agents.training.results import Result, late_episodes
 from tui.drawing.curves import livery
@@ -50,8 +50,7 @@ def comparison_frame(comparison: Comparison, running: bool, width: int, height: 
             log=comparison.log
         )
     else:
-        figure = curves_figure(own, comparison.measure, comparison.smoothed, comparison.log)
-        figure = figure if comparison.measure == ERROR else zoomed(figure)
+        figure = comparison_figure(own, comparison.measure, comparison.smoothed, comparison.log)
     top = [apart(title, progress_label(running, comparison.task.bench.share_done), width), *cards]
     return top + draw_figure(figure, width, height - len(top))
 
@@ -92,5 +91,5 @@ def _usual_route(comparison: Comparison, result: Result, colour: str, width: int
     layout = comparison.world.layout
     if not (layout and result.routes):
         return []
-    route = result.examples[result.routes.most_common(1)[0][0]].route
+    ((route, _),) = result.commonest_routes(1)
     return route_map(layout, route, colour, min((width - 1) // layout.width, 3))

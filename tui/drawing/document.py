@@ -19,7 +19,8 @@ class Section(NamedTuple):
 
 def as_text(sections: Iterable[Section]) -> Iterator[Line]:
     for index, section in enumerate(sections):
-        yield from ([[]] if index else [])
+        if index:
+            yield []
         yield [Span(section.title, "bold")]
         yield from ([muted(sentence)] for sentence in section.sentences)
         header = [[muted(name)] for name in section.header]

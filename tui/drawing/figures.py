@@ -96,12 +96,9 @@ def with_error(moments: Moments, measure: int) -> str:
 def route_shares(result: Result, most: int) -> Line:
     """The commonest final routes, by their steps."""
     shares = []
-    for place, (label, count) in enumerate(result.routes.most_common(most)):
-        route = result.examples[label].route
-        name = Span(
-            label if place or route.loops else route.in_words, "alert" if route.loops else "bold"
-        )
-        shares.append([name, muted(f" {_share(count / result.runs)}")])
+    for place, (route, share) in enumerate(result.commonest_routes(most)):
+        text = route.label if place or route.loops else route.in_words
+        shares.append([Span(text, "alert" if route.loops else "bold"), muted(f" {_share(share)}")])
     return joined(", ", shares)
 
 

@@ -79,6 +79,10 @@ class Marks:
     updated_label: str = "s"
     signs: dict[int, Span] = field(default_factory=dict)  # The trail, traces and planning.
 
+    def term_at(self, s: int, a: int) -> str | None:
+        """The colour of the term that this entry is, if it is one."""
+        return {self.ahead: "ahead", self.updated: "old"}.get((s, a))
+
     @property
     def centre(self) -> int:
         """The state to keep in view."""

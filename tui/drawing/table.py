@@ -58,7 +58,7 @@ def _entry(sheet: Sheet, marks: Marks, s: int, a: int, value: float) -> Span:
     else:
         text = precise(value)
     is_best = sheet.policy is not None and sheet.known[s] and a == sheet.policy[s].argmax()
-    term = {marks.ahead: "ahead", marks.updated: "old"}.get((s, a))
+    term = marks.term_at(s, a)
     weight = "bold" if is_best else ""
     style = f"bold underline paper on {term}" if term else f"{weight} on {sheet.heat[s]}"
     return Span(f"{text:>{VALUE_WIDTH - 1}}{'*' if is_best else ' '}", style)

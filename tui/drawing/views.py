@@ -6,6 +6,7 @@ from agents.training.objective import Objective
 from agents.training.run import Run
 from agents.training.stepper import Stepper
 from envs.arrays import Bools, Floats
+from envs.exact import ranked
 from envs.route import greedy_route
 from tui.drawing.sheet import Sheet
 from tui.state.desk import Desk, View
@@ -14,8 +15,8 @@ from tui.state.desk import Desk, View
 def table_sheet(title: str, q: Floats, known: Bools, predicts: bool, each_action: bool) -> Sheet:
     if predicts:
         return Sheet(title, q[:, 0], known)
-    ranked = np.where(np.isnan(q), -np.inf, q)  # An action with no finite value is never the best.
-    return Sheet(title, ranked.max(axis=1), known, q if each_action else None, ranked)
+    policy = ranked(q)
+    return Sheet(title, policy.max(axis=1), known, q if each_action else None, policy)
 
 
 def values_title(stepper: Stepper, each_action: bool) -> str:

@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
 from agents.settings import Field, Settings
-from tui.screens.dialogs import Dialog, as_text
+from tui.screens.dialogs import Act, Dialog, as_text
 
 
 class SettingsForm(Dialog):
@@ -23,7 +23,7 @@ class SettingsForm(Dialog):
         title: str,
         fields: Sequence[Field],
         settings: Settings,
-        prepare: Callable[[Settings], Callable[[], object]],
+        prepare: Callable[[Settings], Act],
     ) -> None:
         super().__init__(title, "↑↓ move · Enter applies · Esc cancels")
         self._fields, self._settings, self._prepare = fields, settings, prepare

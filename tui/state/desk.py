@@ -33,8 +33,8 @@ class View(Enum):
 
 
 class Desk:
-    def __init__(self, lab: Lab, playback: Playback | None = None) -> None:
-        self.playback = playback or Playback()
+    def __init__(self, lab: Lab) -> None:
+        self.playback = Playback()
         self.view = View.ACTIONS
         self._exact: Solver[Floats] = Solver()
         self._prospects: Solver[Prospects] = Solver()

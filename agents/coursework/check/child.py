@@ -10,11 +10,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from agents.coursework.check.runner import REPORT, STACK
 from agents.coursework.check.suites import suites_for
 from agents.coursework.check.trials import CannotJudge
 from agents.registry import ALGORITHMS
-
-REPORT, STACK = "report.json", "stack.txt"
 
 
 def _load(path: Path, name: str) -> Any:

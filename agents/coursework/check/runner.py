@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agents.algorithm import Algorithm
-from agents.coursework.check.child import REPORT, STACK
 from agents.coursework.check.trials import CannotJudge, Seen, Suite, Trial
 
+REPORT, STACK = "report.json", "stack.txt"  # The files that the child leaves.
 START_UP_SECONDS = 10  # The child keeps the time limit itself; this is for when it cannot.
 _HOME = Path(__file__).resolve().parents[3]
 _BOOTSTRAP = (

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from agents.learner import Episode, Learner, Parameters, Rule, Transition, new_episode
 from agents.update import Update
+from envs.inputs import USUAL_EPISODE_STEPS
 
 
 class Formula(NamedTuple):
@@ -55,7 +56,7 @@ class Algorithm:
     formula: Formula
     # Its default α, given the other parameters and whether the world has chance in it.
     alpha: Callable[[Parameters, bool], float | str] = usual_alpha
-    max_steps: int = 1_000
+    max_steps: int = USUAL_EPISODE_STEPS
     extra_settings: tuple[str, ...] = ()
     rivals: tuple[str, ...] = ()  # Whose targets are worth setting beside this one's.
     remark: Callable[[Scene], str] | None = None

@@ -12,6 +12,7 @@ from agents.policy import decayed
 from envs.inputs import (
     MAX_COUNT,
     MAX_EPISODE_STEPS,
+    USUAL_EPISODE_STEPS,
     InputError,
     amount,
     number,
@@ -28,7 +29,7 @@ class Settings:
     epsilon: float = 0.1
     epsilon_final: float | None = None
     decay_episodes: int = 500
-    max_steps: int = 1_000
+    max_steps: int = USUAL_EPISODE_STEPS
     visits: str = "first"
     n: int = 4
     lambda_: float = 0.8

@@ -7,6 +7,7 @@ MAX_STATES = 2_500
 MAX_ACTIONS = 64
 MAX_OUTCOMES = 1_000_000
 MAX_EPISODE_STEPS = 1_000_000
+USUAL_EPISODE_STEPS = 1_000  # The step limit, unless a world, an agent or the user sets one.
 MAX_COUNT = 10**15  # Of steps, episodes and seeds: far beyond use, and exact in JSON.
 MAX_FILE_BYTES = 10_000_000
 MAX_MAGNITUDE = 1e12  # Of a reward or an initial value, so that no sum of them overflows.

@@ -11,8 +11,8 @@ from types import ModuleType
 from typing import Any
 
 from envs.catalog import BUILT_IN
+from envs.inputs import USUAL_EPISODE_STEPS
 
-STEP_LIMIT = 1_000
 ANY_WORLD = "tdlab/World-v0"  # Made with world=FILE.
 
 
@@ -26,7 +26,10 @@ def _register(gymnasium: Any) -> None:
     for each, arguments in named.items():
         if each not in gymnasium.registry:
             gymnasium.register(
-                each, "envs.to_gym:WorldEnv", max_episode_steps=STEP_LIMIT, kwargs=arguments
+                each,
+                "envs.to_gym:WorldEnv",
+                max_episode_steps=USUAL_EPISODE_STEPS,
+                kwargs=arguments,
             )
 
 

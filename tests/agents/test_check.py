@@ -65,12 +65,54 @@ def test_each_mistake_is_found_and_named(shape, rule, faults, monkeypatch):
 
 
 @pytest.mark.parametrize("shape", [faulty.function, faulty.Model])
-@pytest.mark.parametrize("fault", ["swapped", "forgets", "piles-up"])
+@pytest.mark.parametrize("fault", ["swapped", "forgets", "piles-up", "same-action"])
 def test_any_other_mistake_is_unexplained_but_shown(shape, fault, monkeypatch):
     with_faults(monkeypatch, "q-learning", [fault])
     verdict = verdict_on(shape, "q-learning")
     assert [fault.kind for fault in verdict.faults] == ["unexplained"]
     assert verdict.case.differences[0].theirs != pytest.approx(verdict.case.differences[0].right)
+
+
+def written(rule, alpha="alpha", ahead="Q[s2].max()", epsilon="0.3", takes=""):
+    """The verdict on a plain agent with these expressions in it."""
+    source = f"""
+def agent(env, episodes, alpha, gamma{takes}):
+    Q, N = np.zeros((2, env.observation_space.n, 4))
+    for k in range(1, episodes + 1):
+        (s, _), done, e = env.reset(), False, {epsilon}
+        while not done:
+            a = faulty.pick(Q[s], e)
+            s2, r, terminated, truncated, _ = env.step(a)
+            N[s, a] += 1
+            Q[s, a] += ({alpha}) * (r + gamma * ({ahead}) * (not terminated) - Q[s, a])
+            s, done = s2, terminated or truncated
+    return Q"""
+    exec(source, scope := {"np": np, "faulty": faulty})
+    return [verdict_on(scope["agent"], rule, seed) for seed in range(2)]
+
+
+@pytest.mark.parametrize(
+    "alpha", ["1 / k", "alpha / k", "N[s, a] ** -0.8", "60 / (59 + N[s, a])", "min(1, 25 / k)"]
+)
+def test_a_schedule_of_step_sizes_is_never_failed(alpha):
+    for verdict in written("q-learning", alpha):
+        assert verdict.verdict == "unknown" and "step size changes" in verdict.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("ahead", "epsilon", "verdict"),
+    [
+        ("e * Q[s2].mean() + (1 - e) * Q[s2].max()", "1 / k", "pass"),
+        ("e * Q[s2].mean() + (1 - e) * Q[s2].min()", "1 / k", "fail"),
+        ("Q[s2].mean()", "1 / k", "unknown"),
+        ("(1 - e) * Q[s2].mean() + e * Q[s2].max()", "epsilon", "fail"),
+        ("e * Q[s2].mean() + (1 - e - e / 4) * Q[s2].max()", "epsilon", "fail"),
+    ],
+)
+def test_no_epsilon_hides_a_wrong_expectation(ahead, epsilon, verdict):
+    takes = ", epsilon" if epsilon == "epsilon" else ""
+    found = written("expected-sarsa", ahead=ahead, epsilon=epsilon, takes=takes)
+    assert [each.verdict for each in found] == [verdict] * 2
 
 
 def test_the_case_is_short_and_its_arithmetic_is_right(monkeypatch):

@@ -1,7 +1,7 @@
 """The trials, for a class with `Q` and `update_Q`."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +11,7 @@ from agents.algorithm import Algorithm
 from agents.coursework.check.conventions import Signature, meaning_of, read_table, write_table
 from agents.coursework.check.recorder import Recorder
 from agents.coursework.check.seeding import seed_everything
+from agents.coursework.check.step_size import has_schedule
 from agents.coursework.check.trials import (
     FIRST_TIE,
     N_ACTIONS,
@@ -48,7 +49,8 @@ class ClassShape:
         with suppress(Exception):  # `b` is optional, and only ever earns a note.
             if not np.ptp(_table_of(model)[0]) and model.b(0, 0) > model.b(1, 0):
                 suite.notes.append(FIRST_TIE)
-        for episodes in courses(self.algorithm, seed):
+
+        def trial(episodes: Sequence[Course], rng: random.Random) -> Trial:
             model, _ = self._build(settings)
             if not self.algorithm.waits_for_end:
                 _preset(model, rng, knows_ends)
@@ -59,7 +61,14 @@ class ClassShape:
                 seen = list(_acted_out(course, rng))
                 self._teach(model, update, seen)
                 steps += seen
-            suite.trials.append(Trial(initial, steps, _table_of(model)))
+            return Trial(initial, steps, _table_of(model))
+
+        def same_trial(episodes: Sequence[Course]) -> Trial:
+            seed_everything(seed)
+            return trial(episodes, random.Random(seed))
+
+        suite.trials = [trial(episodes, rng) for episodes in courses(self.algorithm, seed)]
+        suite.has_schedule = has_schedule(same_trial, self.algorithm)
         return suite
 
     def _build(self, settings: dict[str, float]) -> tuple[Any, set[str]]:

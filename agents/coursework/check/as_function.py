@@ -10,6 +10,7 @@ from agents.algorithm import Algorithm
 from agents.coursework.check.conventions import Signature, read_table
 from agents.coursework.check.recorder import FILLER, OldRecorder, Recorder
 from agents.coursework.check.seeding import seed_everything
+from agents.coursework.check.step_size import has_schedule
 from agents.coursework.check.trials import (
     FIRST_TIE,
     N_ACTIONS,
@@ -30,6 +31,7 @@ from agents.coursework.check.trials import (
 # Plenty, since progress reports often divide by a tenth or a hundredth of it.
 EPISODES_ASKED = 100
 TIE_TRIALS = 16
+WARM_UP = [FILLER] * 9
 IGNORES_CUTS = "It goes on stepping after `truncated`, so a time limit has no effect."
 OLD_API = "It uses the old Gym API, so how it treats a time limit was not checked."
 
@@ -50,14 +52,20 @@ class FunctionShape:
         def untrained(seed: int) -> Table:
             return self._train([], seed, settings)[1]
 
+        def same_trial(episodes: Sequence[Course]) -> Trial:
+            env, final = self._train(episodes, seed, settings)
+            return Trial(at_first, env.steps, final)
+
         at_first = untrained(seed)
+        # An ε of their own often starts at 1, where any weighting of the actions looks alike.
+        lead = WARM_UP if self.algorithm.uses_epsilon and suite.epsilon is None else []
         is_fixed = _alike(at_first, untrained(seed + 1))
         if self.env_class is OldRecorder:
             suite.notes.append(OLD_API)
         for episodes, trial_seed in zip(courses(self.algorithm, seed), seeds, strict=False):
             if self.env_class is OldRecorder and episodes[0].is_cut:
                 continue
-            env, final = self._train(episodes, trial_seed, settings)
+            env, final = self._train([*lead, *episodes], trial_seed, settings)
             initial = at_first if is_fixed else untrained(trial_seed)
             suite.trials.append(Trial(initial, env.steps, final))
             suite.extra_episodes |= "episodes" in self.signature and env.episodes > EPISODES_ASKED
@@ -65,6 +73,7 @@ class FunctionShape:
                 suite.notes.append(IGNORES_CUTS)
         if not _alike(at_first, untrained(seed)):
             raise CannotJudge("its table starts differently each time: make Q afresh in each call")
+        suite.has_schedule = has_schedule(same_trial, self.algorithm)
         if is_fixed and self._takes_first_tie(seeds, settings):
             suite.notes.append(FIRST_TIE)
         return suite
@@ -100,7 +109,8 @@ class FunctionShape:
             raise CannotJudge("it never steps the environment that it is given")
         if env.episodes < REPEATS:
             raise CannotJudge(
-                f"it ran {env.episodes} of {EPISODES_ASKED} episodes, as if it returns in its loop"
+                f"it ran {env.episodes} of {EPISODES_ASKED} episodes: it stops early, or returns "
+                "inside its loop"
             )
         return env, _q_among(returned)
 

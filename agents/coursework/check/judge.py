@@ -12,6 +12,7 @@ from agents.coursework.check.reading import Reading
 from agents.coursework.check.runner import run_trials
 from agents.coursework.check.styles import (
     in_words,
+    is_own_epsilon,
     right_readings,
     why_unjudgeable,
     with_fitted_epsilon,
@@ -71,8 +72,7 @@ def _judge_suite(suite: Suite, algorithm: Algorithm) -> Verdict:
     if algorithm.uses_epsilon and (telling := list(failures(readings[0]))):
         # The longest trial pins an ε of their own down best.
         fitted = with_fitted_epsilon(readings[0], telling[-1])
-        # At ε = 1 it is the plain mean, which code that is given a lower ε should not be taking.
-        if fitted and (fitted.epsilon < 0.999 or suite.epsilon is None):
+        if fitted and is_own_epsilon(fitted.epsilon, suite):
             readings.append(fitted)
     if right := next(filter(holds, readings), None):
         return Verdict("pass", [*in_words(right, suite), *suite.notes])

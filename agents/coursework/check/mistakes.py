@@ -45,6 +45,8 @@ WRONG_WEIGHTS: tuple[Weights, ...] = (
     lambda values, epsilon: epsilon + (1 - epsilon) * _first_best(values),
     lambda values, epsilon: np.where(_first_best(values), 1 - epsilon, epsilon),
     lambda values, epsilon: epsilon / len(values) + (1 - epsilon) * (values == values.max()),
+    lambda values, epsilon: np.where(_first_best(values), 1 - epsilon, epsilon / len(values)),
+    lambda values, epsilon: (1 - epsilon) / len(values) + epsilon * _first_best(values),
 )
 
 
@@ -103,8 +105,8 @@ MISTAKES = (
         Mistake(
             "expectation-weights",
             ("expected-sarsa",),
-            "The weights of the actions add up to more than 1. Give each ε/|A|, and share 1 - ε "
-            "among the best.",
+            "The weights of the actions are not the ε-greedy policy's. Give each ε/|A|, and share "
+            "1 - ε among the best on top of that.",
             partial(replace, rule=partial(_misweighted, weights)),
         )
         for weights in WRONG_WEIGHTS
@@ -129,6 +131,13 @@ MISTAKES = (
         "The mean counts the initial value as a sample. Divide by the number of returns so far, "
         "so that the first return sets the value.",
         _off_by_one,
+    ),
+    # It has no kind of its own, but left out it would pass for one of the two below.
+    Mistake(
+        "unexplained",
+        ONE_STEP_AGENTS,
+        "The target reads Q(s′,a), with the action just taken. That action has no part in it.",
+        partial(replace, algorithm=SARSA, takes=lambda step: step._replace(a_next=step.a)),
     ),
     Mistake(
         "resampled-action",

@@ -46,12 +46,12 @@ def in_words(reading: Reading, suite: Suite) -> Iterator[str]:
 
 
 def _unvisited_newcomers(suite: Suite) -> set[float]:
-    """The values that their dict gave to entries that it made but had no cause to update."""
+    """The values that their dict gave to entries that not even a misplaced update can have met."""
     return {
         trial.final[s][a]
         for trial in suite.trials
         for s, a in np.argwhere(np.isnan(trial.initial) & ~np.isnan(trial.final)).tolist()
-        if s != SPARE and (s, a) not in {step[:2] for step in trial.steps}
+        if s != SPARE and a not in {step.a for step in trial.steps}
     }
 
 
@@ -89,6 +89,11 @@ def with_fitted_epsilon(reading: Reading, trial: Trial) -> Reading | None:
     return fitted if best > 1e-3 and fitted.explains(trial) else None
 
 
+def is_own_epsilon(fitted: float, suite: Suite) -> bool:
+    """At 1 the target is the plain mean, and at 1 - ε its weights are swapped: both are slips."""
+    return all(abs(fitted - slip) > 1e-3 for slip in (1, 1 - (suite.epsilon or 0)))
+
+
 def _fifth_as_done(step: Seen) -> Seen:
     return step._replace(terminated=bool(step.a_next))
 
@@ -103,12 +108,9 @@ def why_unjudgeable(reading: Reading, suite: Suite, failed: Trial) -> str | None
     values = values[np.isfinite(values)]
     if (values == values.round()).all():
         return None  # A table of integers is a mistake, whatever else it may look like.
-    if (values == values.round(3)).all():
-        return "it rounds its values; leave them as they are for the check"
-    first, later = (_implied_step_size(reading, trial) for trial in suite.trials[:2])
-    repeated = Counter(step[:2] for step in suite.trials[1].steps).most_common(1)[0][1]
-    has_moved_on = (1 - later) ** repeated < (1 - first) * 0.999
-    if 0 < later * 1.0001 < first < (suite.alpha or 1) * 1.0001 and has_moved_on:
+    if (values == values.round(3)).all() or (values == values.clip(-6e4, 6e4).astype("f2")).all():
+        return "it rounds its values; leave them unrounded, in float32 or better, for the check"
+    if suite.has_schedule:
         return "its step size changes as it goes; hold α constant for the check"
     if reading.algorithm.uses_epsilon and with_fitted_epsilon(reading, failed):
         return "its expectation is not that of an ε-greedy policy with the ε given, held constant"

@@ -59,6 +59,7 @@ class Suite:
     trials: list[Trial]  # In the order of `courses`.
     notes: list[str] = field(default_factory=list)
     extra_episodes: bool = False  # It ran more episodes than it was asked for.
+    has_schedule: bool = False  # Its step size changes as it goes.
 
     @classmethod
     def of(cls, settings: dict[str, float], taken: Container[str]) -> "Suite":
@@ -84,7 +85,7 @@ TIES = Course([0, 1, 0, 2, 0, 3, 0, TERMINAL], [8, 1, 8, 1, 8, 1, 1])
 
 
 def courses(algorithm: Algorithm, seed: int) -> Iterator[list[Course]]:
-    """The episodes of each trial. The first two trials show what step size is in use."""
+    """The episodes of each trial. The first two hold no bootstrap term, and the first shows α."""
     rng = random.Random(seed)
 
     def episode(length: int, cut: bool = False) -> Course:

@@ -12,7 +12,9 @@ def pick(values, epsilon):
 def td_update(Q, s, a, r, s2, a2, terminated, truncated, alpha, gamma, epsilon):
     if "resampled-action" in FAULTS:
         a2 = pick(Q[s2], epsilon)
-    if "greedy-target" in FAULTS or (RULE == "q-learning" and "sampled-target" not in FAULTS):
+    if "same-action" in FAULTS:
+        ahead = Q[s2, a]
+    elif "greedy-target" in FAULTS or (RULE == "q-learning" and "sampled-target" not in FAULTS):
         ahead = Q[s2].max()
     elif RULE == "sarsa" or "sampled-target" in FAULTS:
         ahead = Q[s2, a2]

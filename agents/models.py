@@ -1,6 +1,6 @@
 """The library: the same rules, behind the class names and signatures that tutorials use."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -188,8 +188,9 @@ class FiniteMCModel(FiniteModel):
         super().__init__(state_space, action_space, gamma, epsilon, alpha, seed)
         self.visits = visits
 
-    def update_Q(self, x: Sequence[Sequence[Any]]) -> list[Record]:
+    def update_Q(self, x: Iterable[Sequence[Any]]) -> list[Record]:
         """Learn from a whole episode: a list of (s, a, r)."""
+        x = list(x)
         return self._learn(
             [
                 self._transition(s, a, r, NONE, NONE, t == len(x) - 1, t)

@@ -1,6 +1,7 @@
 """The states or actions of a library model: any hashable values, numbered for the table."""
 
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from itertools import product
 from math import prod
 from numbers import Integral
@@ -42,12 +43,14 @@ def _values(space: Any, kind: str) -> list[Any]:
         )
         refuse_above(MAX_ENTRIES, count, f"{kind}s")
         return list(range(first, first + count))
-    try:
-        return list(space)
-    except TypeError:
-        raise InputError(
-            f"the {kind} space must be a count, a list, a Discrete or a Tuple, not {space!r}"
-        ) from None
+    with suppress(TypeError):
+        values = list(space)
+        hash(tuple(values))
+        return values
+    raise InputError(
+        f"the {kind} space must be a count, a list of hashable values, a Discrete or a Tuple, "
+        f"not {repr(space)[:60]}"
+    )
 
 
 class Named(Mapping[Any, Any]):

@@ -9,7 +9,11 @@ from agents.learner import NONE
 from envs.inputs import InputError
 from envs.world import Names
 
-_NUMBERING = re.compile(r"^((episode|ep\.?) ?\d+ ?[:.)]|\d+[:.)] ) ?", re.IGNORECASE)
+_NUMBERING = re.compile(
+    r"^((episode|ep\.?|trial) ?#?\d+ ?[:.)-]|e\d+ ?:|\(?\d+[:.)] |[-*•] ) ?", re.IGNORECASE
+)
+_LABELLED = re.compile(r".*\d[ :x×]*[ :]+[^\W\d]\w*")  # Such as "6 x B", or "Run 2: A".
+_SETTINGS = {"gamma", "γ", "discount", "alpha", "α"}
 
 
 def parse_episodes(text: str, exact_names: bool = False) -> Experience:
@@ -41,6 +45,8 @@ def parse_episodes(text: str, exact_names: bool = False) -> Experience:
             hint = "" if steps else " (with no header, a row is read as an episode like A,0,B,1)"
             raise InputError(f"row {row.number}: {error}{hint}") from error
 
+    if not exact_names:
+        _refuse_false_states(steps, states.names)
     titles = rows[: len(rows) - len(episodes)]
     for number, (title,) in titles:
         # One state and no more than numbers after it is an episode gone wrong, not a title.
@@ -49,6 +55,20 @@ def parse_episodes(text: str, exact_names: bool = False) -> Experience:
             raise InputError(f"row {number}: {title!r} is not an episode like A,0,B,1")
     notes = [f"Row {number} was taken as a title." for number, _ in titles]
     return Experience(Names(states.names, ()), steps, notes)
+
+
+def _refuse_false_states(steps: list[Given], names: list[str]) -> None:
+    """A name that only ever opens a row may hold a label, or be a setting."""
+    moved_to = {step.s_next for step in steps}
+    for step in steps:
+        name = names[step.s]
+        is_setting = step is steps[0] and step.terminated and name.lower() in _SETTINGS
+        if step.s not in moved_to and (is_setting or _LABELLED.fullmatch(name)):
+            looks = "a setting, which goes in an option" if is_setting else "a label and a state"
+            raise InputError(
+                f"row {step.row}: {name!r} looks like {looks}; if it is one state's name, give "
+                "--exact-names"
+            )
 
 
 def _without_padding(row: Row) -> Row:

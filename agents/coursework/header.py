@@ -64,9 +64,11 @@ def find_header(text: str) -> Header | None:
 def _meanings(cells: list[str]) -> tuple[dict[str, int], list[str]]:
     places: dict[str, int] = {}
     ignored = []
+    # In a Gymnasium log with both of these, done says only that one of them is true.
+    has_both_ends = {"terminated", "truncated"} <= set(map(_spelling, cells))
     for place, cell in enumerate(cells):
         column = _COLUMNS.get(_spelling(cell))
-        if column is None:
+        if column is None or (has_both_ends and _spelling(cell) == "done"):
             ignored += [cell] if cell else []
         elif places.setdefault(column, place) != place:
             raise InputError(

@@ -116,7 +116,7 @@ class _Table:
                 f"; put quotes around a name that holds {header.separator!r}" if any(beyond) else ""
             )
             raise InputError(
-                f"it has {len(cells)} cells, but the header has {len(header.cells)}{hint}"
+                f"the header has {len(header.cells)} cells, but this row has {len(cells)}{hint}"
             )
 
 

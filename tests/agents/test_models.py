@@ -61,6 +61,7 @@ def test_gymnasium_spaces():
         (lambda m: setattr(m, "alpha", 2), ValueError),
         (lambda m: m.choose_action(lambda a, s: 0.1, 0), ValueError),
         (lambda m: FiniteMCModel(Box(0, 1), 2), ValueError),
+        (lambda m: FiniteMCModel(gymnasium.spaces.MultiDiscrete([2, 3]), 2), ValueError),
         (lambda m: FiniteMCModel(10**9, 2), ValueError),
         (lambda m: FiniteMCModel([1, 1], 2), ValueError),
     ],

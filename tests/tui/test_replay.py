@@ -101,6 +101,7 @@ def test_a_change_of_episode_alone_still_bootstraps(tdlab_json):
         "\ufeffExample 6.4\r\n\r\n" + PREDICTOR.replace(",", " ; ").replace("1\n", "1,0;;\r\n"),
         PREDICTOR.replace(",", "\t"),
         "Episode 1: " + PREDICTOR.replace("B,1", "2. B,1"),
+        "E1: " + PREDICTOR.replace("B,1", "- B,1").replace("\nB,0", "\nTrial 8 - B,0"),
     ],
 )
 def test_example_6_4(text, gamma, tdlab_json):
@@ -167,12 +168,15 @@ def test_a_file_as_people_save_it(name, tdlab_json):
         (ROOMS.replace("2,Hall,east", "2,Hall,east."), "'east.' and 'east' are nearly"),
         (ROOMS.replace("done", "dnoe"), "did you mean done"),
         (ROOMS.replace("reward", "pay"), "row 1: the header has no reward column"),
-        (ROOMS[:-15], "row 6: it has"),
+        (ROOMS[:-15], "row 6: the header has 6 cells, but this row has"),
         (ROOMS.partition("\n")[0], "no transitions"),
         (ROOMS.partition("\n")[2], "row 1"),
         ("0,1,-1,1\n1,0,5,2\n", "add a header"),
         ("A,0,B\n", "row 1: the state 'B' has no reward"),
         ("B 1\nB,0\n", "row 1: 'B 1' is not an episode"),
+        ("A,0,B,0\n6 x B,1\n", "row 2: '6 x B' looks like a label"),
+        ("1 A,0,B,0\n2 B,1\n", "row 1: '1 A' looks like a label"),
+        ("gamma,0.9\nA,0,B,0\n", "row 1: 'gamma' looks like a setting"),
         ("\n", "empty"),
         ("".join(f"s{n},0\n" for n in range(2501)), "limit of 2,500 states"),
     ],
@@ -180,6 +184,11 @@ def test_a_file_as_people_save_it(name, tdlab_json):
 )
 def test_a_bad_file_gets_its_row_and_the_cause(text, cause, refusal):
     assert cause in refusal("replay", file(text))
+
+
+def test_done_beside_terminated_and_truncated_is_passed_over(tdlab_json):
+    log = "s,r,s',terminated,truncated,done\nB,4,End,1,0,1\nA,0,B,0,1,1\n"
+    assert tdlab_json("replay", file(log))[0]["v"] == {"B": 2, "A": 1}
 
 
 def test_one_state_spelled_two_ways_is_one_state(tdlab_json):

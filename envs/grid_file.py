@@ -54,7 +54,7 @@ def parse_world(text: str, name: str) -> World:
 def grid_world(definition: Mapping[str, Any]) -> World:
     keys = _known_keys(definition, KEYS, "")
     if not isinstance(keys.get("map"), str):
-        raise InputError('there is no map: give its rows as map = """..."""')
+        raise InputError('there is no map: give its rows as map = """...""", above any [tiles.X]')
     rows = _rows(keys["map"])
     moves = str(keys.get("moves", "four")).lower()
     if moves not in MOVES:
@@ -93,11 +93,17 @@ def _known_keys(table: object, known: tuple[str, ...], place: str) -> dict[str, 
 
 
 def _rows(text: str) -> list[str]:
-    rows = [row for line in text.splitlines() if (row := re.sub(r"\s", "", line))]
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    rows = [re.sub(r"\s", "", line) for line in lines]
     if not rows:
         raise InputError("the map is empty")
     refuse_above(MAX_STATES, sum(map(len, rows)), "states")
-    for index, row in enumerate(rows, start=1):
+    for index, (line, row) in enumerate(zip(lines, rows, strict=True), start=1):
+        if len(line.split()) not in (1, len(row)):
+            raise InputError(
+                f"row {index} of the map has spaces between only some of its tiles: write floor "
+                f"as {FLOOR!r}, and keep comments out of the map"
+            )
         if len(row) != len(rows[0]):
             raise InputError(
                 f"row {index} of the map has {len(row)} tiles, but row 1 has {len(rows[0])}"

@@ -109,8 +109,15 @@ def evaluate(world: World, policy: Floats, gamma: float) -> Values:
 
 @lru_cache(maxsize=16)
 def best_values(world: World, gamma: float, epsilon: float = 0.0) -> Values:
-    """The values of the best ε-greedy policy, which at ε = 0 are the optimal values.
+    """The values of the best ε-greedy policy, which at ε = 0 are the optimal values."""
+    return evaluate(world, soften(best_policy(world, gamma, epsilon), epsilon), gamma)
 
+
+@lru_cache(maxsize=16)
+def best_policy(world: World, gamma: float, epsilon: float) -> Floats:
+    """What the best ε-greedy policy does when it does not explore.
+
+    Its values do not tell that: at γ = 1, going round in circles can tie with getting on.
     Value iteration gets close cheaply, and policy iteration then makes it exact.
     """
     discount = min(gamma, NEARLY_ONE)
@@ -127,7 +134,7 @@ def best_values(world: World, gamma: float, epsilon: float = 0.0) -> Values:
         if not improvable.any():
             break
         greedy[improvable] = first_best(q)[improvable]
-    return evaluate(world, soften(greedy, epsilon), gamma)
+    return greedy
 
 
 @lru_cache(maxsize=16)

@@ -71,6 +71,8 @@ def a_new_route(run: Run) -> Condition:
         if run.q[states].argmax(axis=1).tolist() == actions:
             return None
         now = greedy_route(run.world, run.q)
+        if now.label == before.label:
+            return f"the greedy route changed, and is still {now.in_words}"
         return f"the greedy route changed: it was {before.in_words}, and is {now.in_words}"
 
     return check

@@ -63,17 +63,28 @@ def curves_figure(
     return Figure(title, "episode", plots, log)
 
 
-def comparison_figure(results: Sequence[Result], measure: int, smoothed: bool, log: bool) -> Figure:
-    """Curves whose first episodes may run off a linear chart, so that the rest can be read."""
-    figure = curves_figure(results, measure, smoothed, log)
+def comparison_figure(
+    results: Sequence[Result], measure: int, smoothed: bool, log: bool | None
+) -> Figure:
+    """Curves whose first episodes may run off a linear chart, so that the rest can be read.
+
+    With `log` left open, it is a log chart if most curves would lose over a tenth of their length.
+    """
+    figure = curves_figure(results, measure, smoothed, bool(log))
     if log or measure == ERROR or not figure.plots:
         return figure
     late = np.concatenate([plot.y[-late_episodes(len(plot.y)) :] for plot in figure.plots])
-    margin = np.abs(late).max()
-    return figure._replace(bounds=(late.min() - margin, late.max() + margin)) if margin else figure
+    margin = np.abs(late).max() or inf
+    low, high = late.min() - margin, late.max() + margin
+    lost = [((plot.y < low) | (plot.y > high)).mean() for plot in figure.plots]
+    if log is None and np.median(lost) > 0.1:
+        return figure._replace(log=True)
+    return figure._replace(bounds=(low, high))
 
 
-def sweep_figure(results: Sequence[Result], measure: int, setting: str) -> Figure:
+def sweep_figure(
+    results: Sequence[Result], measure: int, setting: str, log: bool | None = False
+) -> Figure:
     """The mean over all episodes, against a setting that has been swept."""
     plots = []
     for algorithm in dict.fromkeys(result.arm.algorithm for result in results):
@@ -89,4 +100,6 @@ def sweep_figure(results: Sequence[Result], measure: int, setting: str) -> Figur
         if points:
             x, y, stderr = np.array(points).T
             plots.append(Plot(algorithm.title, algorithm, x, y, stderr))
-    return Figure(f"{TITLES[measure]} per episode, over all episodes", FIELDS[setting].label, plots)
+    title = f"{TITLES[measure]} per episode, over all episodes"
+    # Left open, the scale is log: the bad end of a sweep is bad by orders of magnitude.
+    return Figure(title, FIELDS[setting].label, plots, log is not False)

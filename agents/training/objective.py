@@ -1,11 +1,17 @@
 """The exact answer that an agent is heading for."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from agents.training.run import Run
 from envs import exact
 from envs.arrays import Floats
 from envs.world import World
+
+
+class Answer(NamedTuple):
+    table: Floats  # In the shape of the agent's own.
+    policy: Floats | None  # The actions that earn it, unless they are random.
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,14 @@ class Objective:
         if self.policy:
             return exact.named_values(self.world, self.policy, self.gamma)
         return exact.best_values(self.world, self.gamma, self.epsilon)
+
+    def best_policy(self) -> Floats | None:
+        if self.policy == "random":
+            return None
+        return exact.best_policy(self.world, self.gamma, self.epsilon)
+
+    def answer(self) -> Answer:
+        return Answer(self.table(self.solve().q), self.best_policy())
 
     def table(self, q: Floats) -> Floats:
         """Action values in the shape of the agent's own table: one column, in prediction."""

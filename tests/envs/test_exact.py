@@ -76,3 +76,10 @@ def test_a_trap_spoils_only_the_states_that_lead_to_it():
     values = exact.best_values(grid("G#./S..", wind=[0, 0, 2]), 1)
     assert values.start == -1
     assert math.isnan(values.v[2])
+
+
+@pytest.mark.parametrize(("name", "value"), [("gym:FrozenLake-v1", 14 / 17), ("random-walk", 1)])
+def test_the_best_policy_gets_on_where_idling_ties_with_it(name, value):
+    world = world_named(name)
+    values = exact.evaluate(world, exact.best_policy(world, 1, 0), 1)
+    assert values.ends and values.start == pytest.approx(value)

@@ -46,6 +46,17 @@ def test_plots(tdlab, suffix, start):
     assert "α 0.05" in text and "α 0.5" in text and "log scale" in text
 
 
+def test_the_scale_is_log_where_a_linear_one_would_hide_the_learning(tdlab):
+    short = ("compare", "--agents", "q-learning", "--world", "maze", "--episodes", 50)
+    assert "log scale" in tdlab(*short) and "log scale" not in tdlab(*short, "--no-log")
+    assert "log scale" not in tdlab("compare", "--agents", "sarsa", "--runs", 20)
+
+
+def test_routes_are_not_reported_where_moves_go_astray(tdlab):
+    brief = ("compare", "--runs", 2, "--episodes", 2, "--world")
+    assert "route" in tdlab(*brief, "cliff") and "route" not in tdlab(*brief, "cliff-slippery")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -78,7 +89,7 @@ def test_the_decay_study_points_to_a_run_that_loops(tdlab_json):
 async def test_the_compare_screen_follows_its_keys():
     async with started() as app:
         await app.press("c")
-        assert "100 runs of 500 episodes" in app.text and "13 steps 100%" in app.text
+        assert "100 runs of 500 episodes" in app.text and "13 steps: 100%" in app.text
         await app.press("minus minus left_square_bracket left tab tab down")
         assert "10 runs of 200 episodes" in app.text
         assert re.search(r"α 0.05 .*ε 0.05.*α 0.3 .*ε 0.05.*α 0.5 .*ε 0.05", app.text)

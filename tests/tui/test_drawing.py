@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,6 +10,7 @@ from envs.catalog import BUILT_IN
 from tests.tui.driver import frame_text, new_desk
 from tui.drawing.chart import Series, chart, y_scale
 from tui.drawing.numbers import precise, squeezed
+from tui.drawing.scale import Scale
 from tui.drawing.text import Span, fit, plain_text, printable, width_of
 from tui.state.desk import Mode, View
 
@@ -89,3 +92,38 @@ def test_a_mark_stays_on_the_row_where_its_line_ends():
     ]
     top, bottom, _ = map(plain_text, chart(series, y_scale(series, False), "x", 40, 3))
     assert top.rstrip().endswith("BA") and bottom.rstrip().endswith("C")
+
+
+def test_pointers_show_where_a_line_has_left_the_chart():
+    series = [Series("", "A", "series0", np.arange(4.0), np.array([-90.0, -90, 0, 1]))]
+    top, bottom, _ = map(plain_text, chart(series, Scale(0, 1), "x", 40, 3))
+    assert "▾" in bottom[:12] and "▾" not in bottom[30:] + top
+
+
+def test_rounding_never_makes_the_best_action_look_worse():
+    desk = new_desk()
+    desk.run.seek(30)
+    desk.run.q[24] = [-30, -11.3, -30, -11.2]
+    desk.run.trainer.visits[24] = 1
+    assert re.search(r"-11 +-11 ", frame_text(desk, (140, 42)))
+
+
+def test_exact_arrows_lead_to_the_end_where_idling_ties_with_it(tdlab):
+    desk = new_desk("q-learning", "random-walk")
+    desk.view = View.EXACT
+    for text in (
+        frame_text(desk).partition("─ Q-learning")[0],
+        tdlab("solve", "--world", "random-walk"),
+    ):
+        assert (text.count("→"), text.count("←")) == (5, 0)
+
+
+def test_a_sweep_in_prediction_averages_over_the_actions():
+    desk = new_desk("td0", "random-walk")
+    desk.view = View.SWEEPS
+    for _ in range(3):
+        desk.sweeps.forward()
+    # Three moves to the right, each with chance 1/2, are the only way to a reward so far.
+    text = frame_text(desk)
+    assert f"V(s) ← Σ π·p·(r + γ·V(s′)) = {1 / 8:.2f}" in text
+    assert "0.5×(0 + 1×0.00) + 0.5×(0 + 1×0.25)" in text

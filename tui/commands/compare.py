@@ -3,7 +3,7 @@ Give --alpha or --epsilon a list, such as 0.1,0.5, to sweep it."""
 
 import csv
 import io
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import product
@@ -41,7 +41,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--episodes", default="500", metavar="N", help="(default: 500)")
     parser.add_argument("--measure", choices=MEASURE_NAMES, help="what the chart shows")
     parser.add_argument("--raw", action="store_true", help="chart each episode, not a moving mean")
-    parser.add_argument("--log", action="store_true", help="a log scale, which shows the start too")
+    parser.add_argument(
+        "--log", action=BooleanOptionalAction, help="a log scale, which shows the start too"
+    )
     parser.add_argument("--csv", type=Path, metavar="FILE", help="write the curves as a table")
     experiments.add_options(parser)
     shared.add_settings(parser)
@@ -98,15 +100,14 @@ def _figure(results: Sequence[Result], measure: int, options: Namespace) -> Figu
         and len(results) > 6
         and all(r.arm.settings.alpha != "mean" for r in results)
     ):
-        return sweep_figure(results, measure, swept[0])._replace(log=True)
+        return sweep_figure(results, measure, swept[0], options.log)
     return comparison_figure(results, measure, not options.raw, options.log)
 
 
 def _summary(world: World, results: Sequence[Result], measure: int, episodes: int) -> list[Line]:
+    has_routes = not world.is_noisy and any(result.routes for result in results)
     header = ["", "", TITLES[measure], f"last {late_episodes(episodes)}"]
-    header += (["falls"] if world.has_falls else []) + [
-        ("final route" if any(r.routes for r in results) else "")
-    ]
+    header += ["falls/run"] * world.has_falls + ["final route" * has_routes]
     rows = [[line(muted(name)) for name in header]]
     for result in results:
         algorithm, settings = result.arm
@@ -116,15 +117,11 @@ def _summary(world: World, results: Sequence[Result], measure: int, episodes: in
                 settings_summary(algorithm, settings),
                 line(with_error(result.overall, measure)),
                 line(Span(with_error(result.late, measure), "bold")),
-                *(
-                    [line(f"{result.overall.mean[FALLS] * episodes:,.0f}")]
-                    if world.has_falls
-                    else []
-                ),
-                route_shares(result, 3),
+                *[line(f"{result.overall.mean[FALLS] * episodes:,.0f}")] * world.has_falls,
+                route_shares(result, 3) if has_routes else [],
             ]
         )
-    return columns(rows, "<<>>" + (">" if world.has_falls else "") + "<")
+    return columns(rows, "<<>>" + ">" * world.has_falls + "<")
 
 
 def _curves(result: Result) -> dict[str, list[float]]:

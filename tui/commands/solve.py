@@ -9,7 +9,7 @@ from agents.registry import algorithm_named
 from agents.settings import require_an_end, settings_for
 from agents.training.objective import Objective
 from agents.training.run import Run
-from envs.exact import Values, ranked
+from envs.exact import Values
 from envs.inputs import InputError
 from tui.commands import options as shared
 from tui.commands.output import print_json, print_lines
@@ -65,7 +65,7 @@ def _as_data(objective: Objective, values: Values) -> dict[str, object]:
 
 
 def _report(objective: Objective, values: Values) -> Iterator[Line]:
-    world, layout = objective.world, objective.world.layout
+    world, layout, policy = objective.world, objective.world.layout, objective.best_policy()
     epsilon = f", ε {brief(objective.epsilon)}" if objective.epsilon else ""
     yield line(
         Span(world.name, "bold"),
@@ -82,8 +82,7 @@ def _report(objective: Objective, values: Values) -> Iterator[Line]:
             return line(muted(layout.tiles[s].symbol if layout else ""))
         if math.isnan(values.v[s]):
             return line(muted("no end"))
-        best = int(ranked(values.q[s]).argmax())
-        action = "" if objective.policy == "random" else f" {arrow(world.names, best)}"
+        action = "" if policy is None else f" {arrow(world.names, int(policy[s].argmax()))}"
         return line(precise(values.v[s]), Span(action, "accent"))
 
     if layout:

@@ -9,11 +9,11 @@ from agents.learner import NONE
 from agents.policy import EXPLORED
 from agents.training.run import NEVER, Run
 from agents.training.trainer import Step
-from agents.update import SKIPPED, Update
+from agents.update import SKIPPED, TRACED, Update
 from envs.world import FELL
 from tui.commands import options as shared
 from tui.commands.output import print_json, print_lines
-from tui.drawing.log import KINDS
+from tui.drawing.log import KINDS, trace_of
 from tui.drawing.numbers import brief, precise
 from tui.drawing.status import settings_summary
 from tui.drawing.text import Line, Span, joined, line, muted, pad
@@ -94,7 +94,8 @@ def _table(traced: Run, steps: Iterator[Step]) -> Iterator[Line]:
 
     def arithmetic(update: Update) -> list[Span]:
         values = (update.old, update.target, update.error, update.new)
-        return list(map(Span, map(precise, values), ("old", "", "error", "new")))
+        old, target, error, new = map(Span, map(precise, values), ("old", "", "error", "new"))
+        return [old, muted(trace_of(update)) if update.kind == TRACED else target, error, new]
 
     def named(a: int, how: int | None) -> str:
         return "" if a == NONE else names.actions[a] + ("*" if how == EXPLORED else "")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from agents.learner import NONE
-from envs.layout import CLIFF, FLOOR, GOAL, WALL, Layout, Tile
+from envs.layout import CLIFF, FLOOR, GOAL, WALL, Direction, Layout, Tile
 from tui.drawing.canvas import Canvas
 from tui.drawing.numbers import brief
 from tui.drawing.sheet import Marks, Sheet
@@ -117,20 +117,24 @@ class CellPainter:
         assert self.sheet.by_action is not None
         values = self.sheet.by_action[s].tolist()
         best = self._best[s] if self.sheet.policy is not None else None
-        for a, (direction, value) in enumerate(zip(self.layout.directions, values, strict=True)):
-            if self._crowded:
-                room = (self.width - 2) // 3
-            elif direction.right:  # Under a header the arrow is out of the way: the best gains.
-                room = (self.width if a == best and self.has_header else self.width - 1) // 2
-            else:
-                room = 6 if self.has_header else 5
-            text = self.sheet.number(value, min(room, 7))
+        rooms = [self._room(each, a == best) for a, each in enumerate(self.layout.directions)]
+        texts = list(map(self.sheet.number, values, rooms))
+        if best is not None and values[best] == max(values) and _outshone(texts, best):
+            texts = [self.sheet.number(value, min(rooms)) for value in values]
+        for a, (direction, text) in enumerate(zip(self.layout.directions, texts, strict=True)):
             x = [0, self.middle - len(text) // 2, self.width - len(text)][direction.right + 1]
             y = direction.down + (2 if self.has_header else 1)
             if term := self.marks.term_at(s, a):
                 self._write(x, y, text, "bold underline paper", term)
             else:
                 self._write(x, y, text, "bold" if a == best else "faint")
+
+    def _room(self, direction: Direction, is_best: bool) -> int:
+        if self._crowded:
+            return min((self.width - 2) // 3, 7)
+        if direction.right:  # Under a header the arrow is out of the way: the best gains.
+            return min((self.width if is_best and self.has_header else self.width - 1) // 2, 7)
+        return 6 if self.has_header else 5
 
     def _paint_marks(self, s: int, tile: Tile) -> None:
         marks = self.marks
@@ -179,6 +183,14 @@ class CellPainter:
 
     def _write(self, x: int, y: int, text: str, ink: str, paper: str = "") -> None:
         self.canvas.write(self.x + x, self.y + y, text, ink, paper)
+
+
+def _outshone(texts: list[str], best: int) -> bool:
+    """Whether rounding makes another number look larger than the best, as -11 beside -11.2."""
+    try:
+        return max(map(float, texts)) > float(texts[best])
+    except ValueError:  # One is in thousands, or is no number.
+        return False
 
 
 def tile_symbol(tile: Tile) -> str:

@@ -74,6 +74,7 @@ def chart(
         lined |= (drawn > 0) & (not shade)
     for row, column in np.argwhere(bits).tolist():
         canvas.write(left + column, row, chr(BRAILLE + bits[row, column]), inks[row, column])
+    _mark_off_scale(canvas, series, scale, span, lined)
 
     # Lines that end in one place have their marks side by side there, the highest first.
     taken: set[tuple[int, int]] = set()
@@ -85,6 +86,20 @@ def chart(
         taken.add((row, column))
         canvas.write(left + column, row, each.mark, f"bold {each.colour}")
     return canvas.lines()
+
+
+def _mark_off_scale(
+    canvas: Canvas, series: Sequence[Series], scale: Scale, span: Scale, lined: Bools
+) -> None:
+    """A row of pointers along the edge, wherever a line has left the chart."""
+    rows, columns = lined.shape
+    for place, each in enumerate(series):
+        x = span.share(each.x) * (columns - 1)
+        at = np.arange(place, columns, 4)
+        dot_rows = np.interp(at, x, _dot_rows(scale, each.y, rows), np.nan, np.nan)
+        for row, pointer, beyond in ((0, "▴", dot_rows < -1), (rows - 1, "▾", dot_rows > 4 * rows)):
+            for column in at[beyond & ~lined[row, at]].tolist():
+                canvas.write(LABEL_WIDTH + 2 + column, row, pointer, each.colour)
 
 
 def _dot_rows(scale: Scale, values: Floats, rows: int) -> Floats:

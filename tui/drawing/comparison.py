@@ -1,9 +1,8 @@
 """The compare screen: a card for each agent, above their curves."""
 
-from agents.training.figure import comparison_figure, sweep_figure
 from agents.training.loop import FALLS
 from agents.training.measures import TITLES
-from agents.training.results import Result, late_episodes
+from agents.training.results import Arm, Result, late_episodes
 from tui.drawing.curves import livery
 from tui.drawing.figures import draw_figure, route_map, route_shares, with_error
 from tui.drawing.numbers import counted
@@ -31,8 +30,7 @@ def progress_label(running: bool, share: float) -> Line:
 
 
 def comparison_frame(comparison: Comparison, running: bool, width: int, height: int) -> list[Line]:
-    results = list(comparison.experiment.results)
-    own, swept = results[: len(comparison.arms)], results[len(comparison.arms) :]
+    own = comparison.experiment.results[: len(comparison.arms)]
     runs, episodes = comparison.sizes.values()
     title = line(
         Span(f" {comparison.world.name}", "bold accent"),
@@ -40,41 +38,43 @@ def comparison_frame(comparison: Comparison, running: bool, width: int, height: 
         muted(f"  last {late_episodes(episodes)} ± std. error"),
     )
     share = width // len(own)
+    settings = [_settings(comparison, result.arm, share - 2) for result in own]
     cards: list[Line] = []
     for index, result in enumerate(own):
-        cards = beside(
-            cards, index * share, _card(comparison, index, result, share - 1, height // 3)
-        )
-    if comparison.sweep:
-        figure = sweep_figure(swept, comparison.measure, comparison.sweep)._replace(
-            log=comparison.log
-        )
-    else:
-        figure = comparison_figure(own, comparison.measure, comparison.smoothed, comparison.log)
+        body = to_height(settings[index], max(map(len, settings)))  # So that the cards line up.
+        body += _outcome(comparison, result, share - 1, height // 3)
+        card = [heading([_name(comparison, index)], share - 1), *indented(body)]
+        cards = beside(cards, index * share, card)
     top = [apart(title, progress_label(running, comparison.task.bench.share_done), width), *cards]
-    return top + draw_figure(figure, width, height - len(top))
+    return top + draw_figure(comparison.figure(), width, height - len(top))
 
 
-def _card(
-    comparison: Comparison, index: int, result: Result, width: int, map_room: int
-) -> list[Line]:
-    algorithm, settings = result.arm
-    colour, measure, layout = livery(algorithm).colour, comparison.measure, comparison.world.layout
-    name = Span(algorithm.title, f"bold {colour}")
+def _name(comparison: Comparison, index: int) -> Span:
+    algorithm = comparison.arms[index].algorithm
+    colour = livery(algorithm).colour
     if comparison.target == index:
-        name = Span(f"[{algorithm.title}]", f"bold paper on {colour}")
+        return Span(f"[{algorithm.title}]", f"bold paper on {colour}")
+    return Span(algorithm.title, f"bold {colour}")
+
+
+def _settings(comparison: Comparison, arm: Arm, width: int) -> list[Line]:
     # The other settings are shown wherever they differ, so that nothing unfair goes unseen.
     unequal = [
         name
         for name in ("max_steps", "initial_value", "decay_episodes", "seed")
-        if len({getattr(arm.settings, name) for arm in comparison.arms}) > 1
+        if len({getattr(each.settings, name) for each in comparison.arms}) > 1
     ]
-    parts = settings_parts(algorithm, settings) + named_settings(settings, unequal)
-    body = wrapped(parts, width - 1)
-    body += [[]] * ((2 if width < 36 else 1) - len(body))  # So that the cards line up.
-    if not algorithm.predicts:
+    return wrapped(settings_parts(*arm) + named_settings(arm.settings, unequal), width)
+
+
+def _outcome(comparison: Comparison, result: Result, width: int, map_room: int) -> list[Line]:
+    algorithm, measure, layout = result.arm.algorithm, comparison.measure, comparison.world.layout
+    body: list[Line] = []
+    # Where moves go astray, a good policy may aim at a wall: its route as meant says nothing.
+    if not (algorithm.predicts or comparison.world.is_noisy):
         if layout and layout.height <= map_room and layout.width < width:
-            body += to_height(_usual_route(comparison, result, colour, width), layout.height)
+            route = _usual_route(comparison, result, livery(algorithm).colour, width)
+            body += to_height(route, layout.height)
         body.append(
             first_that_fits(width - 1, *(route_shares(result, most) for most in (4, 3, 2, 1)))
         )
@@ -84,7 +84,7 @@ def _card(
             with_error(result.late, which) if result.runs else "…",
         )
         body.append(first_that_fits(width - 1, line(label, value), line(label, value.split()[0])))
-    return [heading([name], width), *indented(body)]
+    return body
 
 
 def _usual_route(comparison: Comparison, result: Result, colour: str, width: int) -> list[Line]:

@@ -6,7 +6,7 @@ from agents.training.objective import Objective
 from agents.training.prospects import Prospects
 from agents.training.run import Run
 from agents.training.sweeps import Sweeps
-from envs.exact import Values
+from envs.exact import Values, named_policy
 from tui.drawing import story
 from tui.drawing.equations import Equation, aligned, equations
 from tui.drawing.numbers import bracketed, brief, precise
@@ -55,7 +55,8 @@ def sweep_panel(sweeps: Sweeps, run: Run, s: int, a: int, width: int) -> list[Li
         state = "settled" if sweeps.settled else f"largest change {precise(sweeps.change)}"
         entry = [
             story.term("s", run.names.states[s], "old"),
-            story.term("a", story.action_name(run.names, a), "old"),
+            *[story.term("a", story.action_name(run.names, a), "old")]
+            * (not sweeps.objective.policy),
             line(muted(f"sweep {sweeps.count:,}: {state}")),
         ]
         body = [
@@ -68,44 +69,45 @@ def sweep_panel(sweeps: Sweeps, run: Run, s: int, a: int, width: int) -> list[Li
 
 
 def _meaning_of_v(objective: Objective) -> Line:
+    term = Span("V(s′)", "ahead")
     if objective.policy:
-        meaning = f"the {objective.policy} policy's average"
-    else:
-        meaning = (
-            f"the ε-greedy average, at ε {brief(objective.epsilon, 3)},"
-            if objective.epsilon
-            else "the best"
-        )
-    return line(Span("V(s′)", "ahead"), muted(f" is {meaning} of the last sweep's Q(s′,·)."))
+        return line(term, muted(f" is from the last sweep; π is the {objective.policy} policy."))
+    epsilon = brief(objective.epsilon, 3)
+    meaning = f"the ε-greedy average, at ε {epsilon}," if objective.epsilon else "the best"
+    return line(term, muted(f" is {meaning} of the last sweep's Q(s′,·)."))
 
 
 def _backup(sweeps: Sweeps, run: Run, s: int, a: int) -> list[Line]:
-    outcomes, gamma = run.world.outcomes(s, a), sweeps.objective.gamma
-    v = sweeps.objective.state_values(sweeps.previous)
+    """That of Q(s,a); or in prediction that of V(s), which averages over the actions too."""
+    goal = sweeps.objective
+    v, chances = goal.state_values(sweeps.previous), {a: 1.0}
+    entry, sums, new, old = "Q(s,a)", "Σ p", sweeps.q[s, a], sweeps.previous[s, a]
+    if goal.policy:
+        chances = dict(enumerate(named_policy(goal.world, goal.policy, goal.gamma)[s]))
+        entry, sums, new, old = "V(s)", "Σ π·p", goal.state_values(sweeps.q)[s], v[s]
     terms = [
         line(
-            f"{brief(outcome.probability, 2)}×(",
+            f"{brief(chance * outcome.probability, 2)}×(",
             Span(brief(outcome.reward, 4), "reward"),
-            f" + {brief(gamma, 6)}×",
-            Span(
-                bracketed(precise(0 if outcome.terminated else v[outcome.next_state])),
-                "ahead",
-            ),
+            f" + {brief(goal.gamma, 6)}×",
+            Span(bracketed(precise(0 if outcome.terminated else v[outcome.next_state])), "ahead"),
             ")",
         )
-        for outcome in outcomes[:3]
+        for action, chance in chances.items()
+        for outcome in run.world.outcomes(s, action)
+        if chance
     ]
     formula = line(
-        Span("Q(s,a)", "old"), " ← Σ p·(", Span("r", "reward"), " + γ·", Span("V(s′)", "ahead"), ")"
-    )
-    result = line(
-        " = ",
-        Span(precise(sweeps.q[s, a]), "bold new"),
-        muted(f", was {precise(sweeps.previous[s, a])}"),
+        Span(entry, "old"),
+        f" ← {sums}·(",
+        Span("r", "reward"),
+        " + γ·",
+        Span("V(s′)", "ahead"),
+        ")",
     )
     return [
-        line(formula, result),
-        line(joined(" + ", terms), (" + …" if len(outcomes) > 3 else "")),
+        line(formula, " = ", Span(precise(new), "bold new"), muted(f", was {precise(old)}")),
+        line(joined(" + ", terms[:3]), (" + …" if len(terms) > 3 else "")),
     ]
 
 

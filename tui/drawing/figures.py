@@ -98,7 +98,7 @@ def route_shares(result: Result, most: int) -> Line:
     shares = []
     for place, (route, share) in enumerate(result.commonest_routes(most)):
         text = route.label if place or route.loops else route.in_words
-        shares.append([Span(text, "alert" if route.loops else "bold"), muted(f" {_share(share)}")])
+        shares.append([Span(text, "alert" if route.loops else "bold"), muted(f": {_share(share)}")])
     return joined(", ", shares)
 
 

@@ -7,7 +7,7 @@ from tui.drawing.grid import GridPlan, draw_grid, plan_grid
 from tui.drawing.inspector import inspector_panel
 from tui.drawing.log import log_panel
 from tui.drawing.panel import PANEL_HEIGHT, awaits_driver, update_panel
-from tui.drawing.sheet import NOWHERE, Marks, marks_of
+from tui.drawing.sheet import NOWHERE, Marks, Sheet, marks_of
 from tui.drawing.status import status_lines
 from tui.drawing.story import action_name, arrow
 from tui.drawing.table import draw_table
@@ -20,6 +20,7 @@ from tui.drawing.text import (
     line,
     muted,
     to_height,
+    width_of,
     window,
 )
 from tui.drawing.views import sheet_for
@@ -74,7 +75,18 @@ def _board(desk: Desk, width: int, height: int) -> list[Line]:
         body = to_height(draw_table(run.names, sheet, marks, width, room), room)
     in_part = muted(" (part)" if plan and plan.scrolls else "")
     title = line(Span(run.world.name, "bold accent"), in_part, f": {sheet.title}")
+    if plan and not desk.playback.playing and _hides_a_best(sheet, marks, each_action):
+        caveat = muted("; at s, s′ the terms")
+        title = first_that_fits(width - width_of(sheet.legend()) - 7, line(title, caveat), title)
     return [heading(title, width, sheet.legend()), *body]
+
+
+def _hides_a_best(sheet: Sheet, marks: Marks, each_action: bool) -> bool:
+    """With room for one number, a marked cell shows its term of the formula, best or not."""
+    if sheet.policy is None or (each_action and sheet.by_action is not None):
+        return False
+    terms = (marks.updated, marks.ahead)
+    return any(a != NONE and sheet.policy[s, a] < sheet.policy[s].max() for s, a in terms)
 
 
 def _marks(desk: Desk, view: View) -> Marks:
@@ -87,7 +99,7 @@ def _marks(desk: Desk, view: View) -> Marks:
     elif _waiting(desk):
         marks.ahead = (marks.agent, NONE)
     if desk.mode is Mode.INSPECT:
-        marks.cursor = desk.cursor
+        return Marks(agent=marks.agent, cursor=desk.cursor)  # The rest go with the formula.
     return marks
 
 

@@ -36,7 +36,8 @@ def inspector_panel(desk: Desk, width: int, height: int) -> list[Line]:
         nothing = line(muted(" The agent never acts from here, so there is nothing to learn."))
         return [heading(title, width), nothing]
     top_height = min(max(run.world.n_actions + 1, (height - 2) // 2), height - 3)
-    values = indented(_values(run, s, desk.exact_table()))
+    exact = desk.exact_answer()
+    values = indented(_values(run, s, exact.table if exact else None))
     if len(values) > top_height:
         values[top_height - 1] = line(muted(f" … and {len(values) - top_height + 1} more"))
     left = width_of(values[0]) + 1

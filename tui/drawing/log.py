@@ -7,7 +7,7 @@ from agents.training.trainer import Step
 from agents.update import DIRECT, PLANNED, SKIPPED, TRACED, Update
 from tui.drawing.numbers import brief, precise
 from tui.drawing.story import arrow, entry_name
-from tui.drawing.text import Line, Span, columns, heading, indented, line, muted, pad
+from tui.drawing.text import Line, Span, columns, heading, indented, line, muted, pad, width_of
 
 KINDS = {DIRECT: "", SKIPPED: "skipped", TRACED: "traced", PLANNED: "planned"}
 
@@ -39,11 +39,10 @@ def log_panel(stepper: Stepper, width: int, height: int, hide_last: bool = False
 def _table(
     title: str, aside: Line, header: list[str], rows: list[list[Line]], alignment: str, width: int
 ) -> list[Line]:
-    table = columns(
-        [[line(muted(name)) for name in header], *rows],
-        alignment,
-        gap="  " if width > 56 or len(header) < 7 else " ",
-    )
+    cells = [[line(muted(name)) for name in header], *rows]
+    table = columns(cells, alignment, gap="  ")
+    if width_of(table[0]) >= width or (width <= 56 and len(header) == 7):
+        table = columns(cells, alignment, gap=" ")
     return [heading(line(title), width, aside), *indented(table)]
 
 
@@ -70,10 +69,16 @@ def _step_row(stepper: Stepper, step: Step) -> list[Line]:
 
 
 def _update_row(stepper: Stepper, update: Update) -> list[Line]:
+    is_traced = update.kind == TRACED
     return [
         line(entry_name(stepper, update.s, update.a)),
         line(Span(precise(update.old), "old")),
-        line(precise(update.target)),
+        line(muted(trace_of(update)) if is_traced else precise(update.target)),
         line(Span(precise(update.new), "new")),
-        line(muted(KINDS[update.kind])),
+        line(muted("" if is_traced else KINDS[update.kind])),
     ]
+
+
+def trace_of(update: Update) -> str:
+    """Shown in place of a traced entry's target, for it has none: it takes a share of one δ."""
+    return f"{brief(update.trace, 2)}·δ"

@@ -63,7 +63,7 @@ class Sheet:
         levels = np.linspace(0, HEAT_LEVELS - 1, 8).round().astype(int).tolist()
         ramp = [Span(" ", f"on heat{level}") for level in levels[:: -1 if self.errors else 1]]
         low, high = (self.number(end, 6) for end in self.scale[:2])
-        return line(muted(f"{low} "), ramp, muted(f" {high}"))
+        return line(muted(f"{'size ' * self.errors}{low} "), ramp, muted(f" {high}"))
 
 
 @dataclass

@@ -1,8 +1,10 @@
 """What each view puts on the board."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from agents.training.objective import Objective
+from agents.training.objective import Answer, Objective
 from agents.training.run import Run
 from agents.training.stepper import Stepper
 from envs.arrays import Bools, Floats
@@ -41,7 +43,7 @@ def sheet_for(desk: Desk, view: View, q: Floats, has_room: bool) -> Sheet:
         table, title = sweeps.objective.table(sweeps.q), f"Bellman sweep {sweeps.count:,}"
         return table_sheet(title, table, run.world.reachable, predicts, True)
     if view in (View.EXACT, View.ERROR):
-        exact = desk.exact_table()
+        exact = desk.exact_answer()
         if exact is None:
             return table_sheet("solving…", q, seen, predicts, has_room)
         return _against_exact(desk.run, view, q, exact, has_room)
@@ -49,19 +51,19 @@ def sheet_for(desk: Desk, view: View, q: Floats, has_room: bool) -> Sheet:
     return table_sheet(values_title(run, each_action), q, seen, predicts, each_action)
 
 
-def _against_exact(run: Run, view: View, q: Floats, exact: Floats, has_room: bool) -> Sheet:
+def _against_exact(run: Run, view: View, q: Floats, exact: Answer, has_room: bool) -> Sheet:
     objective, world, predicts = Objective.of(run), run.world, run.algorithm.predicts
     what = "V" if predicts else "Q" if has_room else "max Q"
     truth = table_sheet(
-        f"exact {what} of {objective.whose}", exact, world.reachable, predicts, True
+        f"exact {what} of {objective.whose}", exact.table, world.reachable, predicts, True
     )
     if view is View.EXACT:
-        return truth
+        return truth if predicts else replace(truth, policy=exact.policy)
     return Sheet(
-        f"learned minus exact, for {objective.whose}",
+        f"learned minus {objective.whose.removeprefix('the ')}'s {what}",
         q.max(axis=1) - truth.values,
         world.reachable,
-        by_action=None if predicts else q - exact,
+        by_action=None if predicts else q - exact.table,
         policy=None if predicts else q,
         errors=True,
     )

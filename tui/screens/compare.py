@@ -98,7 +98,7 @@ class CompareScreen(DrawnScreen, inherit_bindings=False):
         self.repaint()
 
     def action_log_scale(self) -> None:
-        self.comparison.log = not self.comparison.log
+        self.comparison.log = not self.comparison.figure().log
         self.repaint()
 
     def action_study(self) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from agents.registry import ALGORITHMS, MAIN_THREE
 from agents.training.experiment import Experiment
+from agents.training.figure import Figure, comparison_figure, sweep_figure
 from agents.training.lab import Lab
 from agents.training.measures import measures_of
 from agents.training.results import Arm
@@ -40,7 +41,8 @@ class Comparison:
             [None, "alpha"] if current.predicts else [None, "alpha", "epsilon"]
         )
         self.sizes = {"runs": 100, "episodes": 100 if current.predicts else 500}
-        self.smoothed, self.log = not current.predicts, False
+        self.smoothed = not current.predicts
+        self.log: bool | None = None  # Until the user chooses, whichever suits the curves.
         self.target: int | None = None  # The one arm that the arrows change, if not all.
         self._start()
 
@@ -51,6 +53,12 @@ class Comparison:
     @property
     def sweep(self) -> str | None:
         return self.sweeps[0]
+
+    def figure(self) -> Figure:
+        results, count = self.experiment.results, len(self.arms)
+        if self.sweep:
+            return sweep_figure(results[count:], self.measure, self.sweep, self.log)
+        return comparison_figure(results[:count], self.measure, self.smoothed, self.log)
 
     def adjust(self, setting: str, by: int) -> None:
         for index, (algorithm, settings) in enumerate(self.arms):
@@ -72,7 +80,7 @@ class Comparison:
 
     def next_sweep(self) -> None:
         self.sweeps.append(self.sweeps.pop(0))
-        self.log = self.sweep is not None  # The bad end of a sweep is bad by orders of magnitude.
+        self.log = None
         self._restart()
 
     def _restart(self) -> None:

@@ -6,12 +6,11 @@ from enum import Enum, auto
 from pathlib import Path
 
 from agents.training.lab import Lab
-from agents.training.objective import Objective
+from agents.training.objective import Answer, Objective
 from agents.training.prospects import Prospects, prospects
 from agents.training.provenance import Provenance
 from agents.training.run import Run
 from agents.training.sweeps import Sweeps
-from envs.arrays import Floats
 from tui.state.playback import SLICE_SECONDS, Playback
 from tui.state.solver import Solver
 
@@ -36,7 +35,7 @@ class Desk:
     def __init__(self, lab: Lab) -> None:
         self.playback = Playback()
         self.view = View.ACTIONS
-        self._exact: Solver[Floats] = Solver()
+        self._exact: Solver[Answer] = Solver()
         self._prospects: Solver[Prospects] = Solver()
         self.use(lab)
 
@@ -105,11 +104,11 @@ class Desk:
             self._sweeps = Sweeps(objective)
         return self._sweeps
 
-    def exact_table(self) -> Floats | None:
-        """The table that the agent is heading for, once it has been worked out."""
+    def exact_answer(self) -> Answer | None:
+        """What the agent is heading for, once it has been worked out."""
         goal = Objective.of(self.run)
         topic = (goal.world, goal.gamma, goal.policy, self.run.algorithm)
-        return self._exact.answer(topic, goal, lambda: goal.table(goal.solve().q), self._hurried)
+        return self._exact.answer(topic, goal, goal.answer, self._hurried)
 
     def prospects(self) -> Prospects | None:
         run = self.run

@@ -12,7 +12,7 @@ from envs.world import Names
 _NUMBERING = re.compile(
     r"^((episode|ep\.?|trial) ?#?\d+ ?[:.)-]|e\d+ ?:|\(?\d+[:.)] |[-*•] ) ?", re.IGNORECASE
 )
-_LABELLED = re.compile(r".*\d[ :x×]*[ :]+[^\W\d]\w*")  # Such as "6 x B", or "Run 2: A".
+_LABELLED = re.compile(r".*\d[ :x×]{0,3}[ :][^\W\d]\w*")  # Such as "6 x B", or "Run 2: A".
 _SETTINGS = {"gamma", "γ", "discount", "alpha", "α"}
 
 

@@ -24,7 +24,7 @@ from tui.commands import options as shared
 from tui.commands.output import page_width, print_json, print_lines
 from tui.commands.plot import save_plot
 from tui.drawing.curves import livery
-from tui.drawing.figures import draw_figure, route_shares, with_error
+from tui.drawing.figures import draw_figure, has_routes, route_shares, with_error
 from tui.drawing.numbers import counted
 from tui.drawing.status import settings_summary
 from tui.drawing.text import Line, Span, columns, line, muted
@@ -105,23 +105,25 @@ def _figure(results: Sequence[Result], measure: int, options: Namespace) -> Figu
 
 
 def _summary(world: World, results: Sequence[Result], measure: int, episodes: int) -> list[Line]:
-    has_routes = not world.is_noisy and any(result.routes for result in results)
+    with_routes = any(has_routes(world, result.arm.algorithm) for result in results)
     header = ["", "", TITLES[measure], f"last {late_episodes(episodes)}"]
-    header += ["falls/run"] * world.has_falls + ["final route" * has_routes]
+    header += ["falls/run"] if world.has_falls else []
+    header.append("final route" if with_routes else "")
     rows = [[line(muted(name)) for name in header]]
     for result in results:
         algorithm, settings = result.arm
+        falls = line(f"{result.overall.mean[FALLS] * episodes:,.0f}")
         rows.append(
             [
                 line(Span(algorithm.title, livery(algorithm).colour)),
                 settings_summary(algorithm, settings),
                 line(with_error(result.overall, measure)),
                 line(Span(with_error(result.late, measure), "bold")),
-                *[line(f"{result.overall.mean[FALLS] * episodes:,.0f}")] * world.has_falls,
-                route_shares(result, 3) if has_routes else [],
+                *([falls] if world.has_falls else []),
+                route_shares(result, 3) if with_routes else [],
             ]
         )
-    return columns(rows, "<<>>" + ">" * world.has_falls + "<")
+    return columns(rows, "<<>>><" if world.has_falls else "<<>><")
 
 
 def _curves(result: Result) -> dict[str, list[float]]:

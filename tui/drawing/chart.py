@@ -15,6 +15,7 @@ DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # By row and column 
 BRAILLE = 0x2800
 STIPPLE = 1 | 16 | 4 | 128  # Every other dot, so that a band is lighter than its line.
 LABEL_WIDTH = 6
+PLOT_LEFT = LABEL_WIDTH + 2  # After the labels, a space and the axis.
 
 
 class Series(NamedTuple):
@@ -49,7 +50,7 @@ def chart(
 ) -> list[Line]:
     """Axes and lines. Later series are drawn over earlier ones."""
     canvas = Canvas(width, height)
-    left, rows = LABEL_WIDTH + 2, height - 1
+    left, rows = PLOT_LEFT, height - 1
     series = [each for each in series if np.isfinite(each.y).any()]
     mark_room = min(len(series), 4) + 1
     columns = width - left - mark_room
@@ -99,7 +100,7 @@ def _mark_off_scale(
         dot_rows = np.interp(at, x, _dot_rows(scale, each.y, rows), np.nan, np.nan)
         for row, pointer, beyond in ((0, "▴", dot_rows < -1), (rows - 1, "▾", dot_rows > 4 * rows)):
             for column in at[beyond & ~lined[row, at]].tolist():
-                canvas.write(LABEL_WIDTH + 2 + column, row, pointer, each.colour)
+                canvas.write(PLOT_LEFT + column, row, pointer, each.colour)
 
 
 def _dot_rows(scale: Scale, values: Floats, rows: int) -> Floats:

@@ -4,7 +4,7 @@ from agents.training.loop import FALLS
 from agents.training.measures import TITLES
 from agents.training.results import Arm, Result, late_episodes
 from tui.drawing.curves import livery
-from tui.drawing.figures import draw_figure, route_map, route_shares, with_error
+from tui.drawing.figures import draw_figure, has_routes, route_map, route_shares, with_error
 from tui.drawing.numbers import counted
 from tui.drawing.status import named_settings, settings_parts
 from tui.drawing.text import (
@@ -70,8 +70,7 @@ def _settings(comparison: Comparison, arm: Arm, width: int) -> list[Line]:
 def _outcome(comparison: Comparison, result: Result, width: int, map_room: int) -> list[Line]:
     algorithm, measure, layout = result.arm.algorithm, comparison.measure, comparison.world.layout
     body: list[Line] = []
-    # Where moves go astray, a good policy may aim at a wall: its route as meant says nothing.
-    if not (algorithm.predicts or comparison.world.is_noisy):
+    if has_routes(comparison.world, algorithm):
         if layout and layout.height <= map_room and layout.width < width:
             route = _usual_route(comparison, result, livery(algorithm).colour, width)
             body += to_height(route, layout.height)

@@ -55,12 +55,13 @@ def sweep_panel(sweeps: Sweeps, run: Run, s: int, a: int, width: int) -> list[Li
         state = "settled" if sweeps.settled else f"largest change {precise(sweeps.change)}"
         entry = [
             story.term("s", run.names.states[s], "old"),
-            *[story.term("a", story.action_name(run.names, a), "old")]
-            * (not sweeps.objective.policy),
+            []
+            if run.algorithm.predicts
+            else story.term("a", story.action_name(run.names, a), "old"),
             line(muted(f"sweep {sweeps.count:,}: {state}")),
         ]
         body = [
-            joined("   ", entry),
+            joined("   ", filter(None, entry)),
             *_backup(sweeps, run, s, a),
             _meaning_of_v(sweeps.objective),
             *_sample(run, width - 1),
@@ -85,6 +86,12 @@ def _backup(sweeps: Sweeps, run: Run, s: int, a: int) -> list[Line]:
     if goal.policy:
         chances = dict(enumerate(named_policy(goal.world, goal.policy, goal.gamma)[s]))
         entry, sums, new, old = "V(s)", "Σ π·p", goal.state_values(sweeps.q)[s], v[s]
+    ways = [
+        (chance, outcome)
+        for action, chance in chances.items()
+        if chance
+        for outcome in run.world.outcomes(s, action)
+    ]
     terms = [
         line(
             f"{brief(chance * outcome.probability, 2)}×(",
@@ -93,9 +100,7 @@ def _backup(sweeps: Sweeps, run: Run, s: int, a: int) -> list[Line]:
             Span(bracketed(precise(0 if outcome.terminated else v[outcome.next_state])), "ahead"),
             ")",
         )
-        for action, chance in chances.items()
-        for outcome in run.world.outcomes(s, action)
-        if chance
+        for chance, outcome in ways[:3]
     ]
     formula = line(
         Span(entry, "old"),
@@ -107,7 +112,7 @@ def _backup(sweeps: Sweeps, run: Run, s: int, a: int) -> list[Line]:
     )
     return [
         line(formula, " = ", Span(precise(new), "bold new"), muted(f", was {precise(old)}")),
-        line(joined(" + ", terms[:3]), (" + …" if len(terms) > 3 else "")),
+        line(joined(" + ", terms), (" + …" if len(ways) > 3 else "")),
     ]
 
 

@@ -7,6 +7,7 @@ from string import ascii_letters
 
 import numpy as np
 
+from agents.algorithm import Algorithm
 from agents.studies.study import Findings
 from agents.training.figure import Figure
 from agents.training.loop import ERROR
@@ -14,6 +15,7 @@ from agents.training.moments import Moments
 from agents.training.results import Result
 from envs.layout import CLIFF, FLOOR, WALL, Layout
 from envs.route import Route
+from envs.world import World
 from tui.drawing.cells import tile_symbol
 from tui.drawing.chart import Series, chart, legend, y_scale
 from tui.drawing.curves import Livery, livery
@@ -91,6 +93,11 @@ def with_error(moments: Moments, measure: int) -> str:
     mean, stderr = moments.mean[measure], moments.stderr[measure]
     places = 3 if measure == ERROR else 1 if abs(mean) >= 10 else 2
     return f"{mean:.{places}f}" + (f" ± {stderr:.{places}f}" if moments.runs > 1 else "")
+
+
+def has_routes(world: World, algorithm: Algorithm) -> bool:
+    """Where moves go astray, a good policy may aim at a wall: its route as meant says nothing."""
+    return not (algorithm.predicts or world.is_noisy)
 
 
 def route_shares(result: Result, most: int) -> Line:

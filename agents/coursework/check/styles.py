@@ -1,6 +1,5 @@
 """The many ways of being right, and the signs of code that we cannot follow."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -67,11 +66,11 @@ def _fills(suite: Suite) -> list[float]:
 
 
 def _implied_step_size(reading: Reading, trial: Trial) -> float:
-    """The constant α that accounts for a trial of one-step episodes which all pay alike."""
-    ((entry, visits),) = Counter(step[:2] for step in trial.steps).most_common(1)
-    reward, start = trial.steps[0].r, reading.table(trial.initial)[entry]
-    way_left = (reward - reading.table(trial.final)[entry]) / ((reward - start) or np.nan)
-    return float(1 - way_left ** (1 / visits)) if 0 <= way_left <= 1 else 0.0
+    """The α that accounts for a trial of one step, or 0 if none does."""
+    s, a, reward, *_ = trial.steps[0]
+    start, final = reading.table(trial.initial)[s, a], reading.table(trial.final)[s, a]
+    way_left = (reward - final) / ((reward - start) or np.nan)
+    return float(1 - way_left) if 0 <= way_left <= 1 else 0.0
 
 
 def with_fitted_epsilon(reading: Reading, trial: Trial) -> Reading | None:

@@ -18,7 +18,10 @@ def doubt_about(verdict: Verdict, history: History) -> str | None:
     if history.recording["is_overheard"]:
         is_sure = _is_no_quirk_of_its_world(verdict, history) if kinds else _shows_ends(history)
         return None if is_sure else NOT_SETTLED
-    return history.recording.get("doubt") if kinds else None
+    doubt = history.recording.get("doubt")
+    if name := history.recording.get("guessed"):
+        doubt = f"it is not known what {name!r} is; give it a default"
+    return doubt if kinds else None
 
 
 def _shows_ends(history: History) -> bool:

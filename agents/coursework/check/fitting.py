@@ -18,7 +18,9 @@ class Fit(NamedTuple):
 
 def slack(x: Sample) -> Floats:
     size: Floats = 1 + abs(x.old) + abs(x.new) + abs(x.r) + abs(x.there).max(1)
-    return CLOSE * size / 4
+    # A small α shrinks a mistake too, so the room is for what is added, and then for storing it.
+    step = min(1.0, 4 * np.nan_to_num(abs(x.new - x.old) / size).max(initial=0))
+    return CLOSE * (step * size + (abs(x.old) + abs(x.new)) / 10) / 4 + 1e-12
 
 
 def gives(x: Sample, ahead: Floats, weights: Any) -> Any:
@@ -89,6 +91,16 @@ def falling(x: Sample, ahead: Floats, gammas: list[float], entries: Any) -> Fit 
     return None
 
 
+def varying(x: Sample, ahead: Floats, gammas: list[float], alphas: list[Floats]) -> Fit | None:
+    """With a variable of theirs for the step size, however it goes."""
+    fits = (
+        gamma
+        for alpha, gamma in product(alphas, gammas)
+        if gives(x, ahead, weights_of(alpha, gamma)).all()
+    )
+    return next((Fit(None, gamma) for gamma in fits), None)
+
+
 def implied_epsilon(x: Sample, alpha: Any, gamma: float) -> tuple[Floats, Floats]:
     best, scale = x.there.max(1), alpha * gamma
     spread = scale * (best - x.there.mean(1))
@@ -104,6 +116,13 @@ def expectation(x: Sample, alphas: list[float], gammas: list[float]) -> Fit | No
         if never_rises(epsilons, doubts, np.zeros(len(doubts))) and (epsilons > doubts).sum() > 3:
             return fit
     return None
+
+
+def is_among(x: Sample, fit: Fit) -> Any:
+    """By step, whether the value that it looks ahead at is from the lowest at s′ to the highest."""
+    scale = (fit.alpha or np.nan) * fit.gamma
+    used = (x.new - x.old - (fit.alpha or 0) * (x.r - x.old)) / scale
+    return abs(used - used.clip(x.there.min(1), x.there.max(1))) <= slack(x) / scale
 
 
 def is_best_of_some(x: Sample, fit: Fit, s_next: Any) -> bool:

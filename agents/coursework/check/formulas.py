@@ -101,11 +101,31 @@ def wrong_aheads(agent: str, x: Sample, epsilons: list[Floats]) -> Iterator[Ahea
             "ε·mean Q(s′,·) + (1 - ε)·Σ best": e * mean + (1 - e) * best * ties,
             "ε/|A|·Σ others + (1 - ε)·max Q(s′,·)": e * (mean - best / n) + (1 - e) * best,
             "Σ π(·|s)·Q(s′,·)": e * mean + (1 - e) * _at(there, x.here.argmax(1)),
+            "ε·mean Q(s′,·) + (1 - ε)·Q(s′,a′)": e * mean + (1 - e) * there,
         }.items():
             yield Ahead(text, values, "expectation-weights")
+        here = e * x.here.mean(1, keepdims=True) + (1 - e) * x.here.max(1, keepdims=True)
+        yield Ahead("Σ π(·|s)·Q(s,·)", here, message="It looks ahead at s, not at s′.")
     if agent != "double-q":
         kind = "resampled-action" if agent == "sarsa" else "sampled-target"
         yield Ahead("Q(s′, another draw)", there, kind)
+
+
+def terms(agent: str, x: Sample) -> dict[str, Floats]:
+    """What a formula that is no small edit of the rule may still be a sum of."""
+    if agent == "td0":
+        return {}
+    found = {"Q(s′,a′)": _at(x.there, x.a_next), "Q(s′,a)": _at(x.there, x.a)}
+    for state, rows in (("s′", x.there), ("s", x.here)):
+        for way in (np.max, np.mean, np.min):
+            found[f"{way.__name__} Q({state},·)"] = way(rows, 1)[:, None]
+    return found | {"Q(s,a′)": _at(x.here, x.a_next)}
+
+
+def in_numbers(weights: Floats, names: list[str]) -> str:
+    """Without the terms that weigh nothing."""
+    used = [(w, name) for w, name in zip(weights.round(6), names, strict=True) if w]
+    return " + ".join(f"{w:.4g}·{name}" for w, name in used).replace("+ -", "- ")
 
 
 def _edits() -> Iterator[str]:

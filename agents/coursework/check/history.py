@@ -27,6 +27,9 @@ class History:
         self.name = " and ".join(sorted(table["name"] for table in tables))
         # It has then given thought to its terminal values, which may stand for a last reward.
         is_zeroed = any(table["zeroed"] for table in tables)
+        self.is_mean = any(
+            table.get("is_mean") for table in tables
+        )  # Of the returns that it keeps.
         self.knows_the_end = recording["sure_end"] and not is_zeroed
         self.raw: list[dict[str, Any]] = recording["steps"][:-1]
         self.steps = [self._transition(i) for i in range(len(self.raw))]
@@ -119,6 +122,8 @@ class History:
         return list(dict.fromkeys(value for value in same if 0 < value <= 1))[:12]
 
     def looks_like_values(self) -> bool:
+        if self.is_mean:
+            return True
         names = [name.rpartition(".")[2] for name in self.name.split(" and ")]
         others = r"(?i)sum|return|count|total|visit|trace|elig|polic|prob|reward|^(pi|n|c|e)(_|$)"
         news = [new - np.nan_to_num(old) for each in self.moved for old, new in each.values()]

@@ -33,6 +33,10 @@ OVERHEARD = (
     "Its steps were read from its own variables, which show less of how an episode starts and ends "
     "than a world with `reset` and `step` does."
 )
+ONLY_RETURNS = (
+    "No table of values changes as it trains, so the mean of the returns in `{}` was judged, and "
+    "not the line that works it out."
+)
 Recording = dict[str, Any]
 
 
@@ -75,6 +79,7 @@ def judge(report: dict[str, Any], job: Job) -> tuple[Verdict, Recording | None]:
         if "missing-discount" in (each.kind for each in verdict.faults):
             return verdict, recording
     recordings = [each for each in recordings if not each.get("is_for_gamma")]
+    recordings = _past_guessing(recordings, job.agent)
     if not job.name:
         named = [each for each in recordings if job.agent in each["rules"]]
         recordings = named or [each for each in recordings if not each["rules"]] or recordings
@@ -91,6 +96,18 @@ def judge(report: dict[str, Any], job: Job) -> tuple[Verdict, Recording | None]:
     return verdict, recording
 
 
+def _past_guessing(recordings: list[Recording], agent: str) -> list[Recording]:
+    """A mistake that is the same whatever we pass for a parameter is not of our making."""
+    sure = [each | {"guessed": None} for each in recordings if each.get("guessed")]
+    verdicts = (judge_recording(each, agent) for each in sure)
+    findings = {
+        (v.verdict, v.place, v.their_formula, *(f.kind for f in v.faults)) for v in verdicts
+    }
+    if len(sure) > 1 and len(findings) == 1:
+        return [each for each in recordings if not each.get("guessed")] + sure[:1]
+    return recordings
+
+
 def histories(recording: Recording, agent: str) -> Iterator[History]:
     """The likeliest table comes first."""
     width = 1 if agent in ("td0", "mc-prediction") else recording["n_actions"]
@@ -98,9 +115,9 @@ def histories(recording: Recording, agent: str) -> Iterator[History]:
         width = recording["n_actions"]  # It predicts action values.
     tables = [each for each in recording["tables"] if len(each["log"][-1][2]) == width]
 
-    def rank(table: dict[str, Any]) -> tuple[bool, int]:
+    def rank(table: dict[str, Any]) -> tuple[bool, bool, int]:
         is_named = re.search(r"(?i)(^|[._])[qv]|value", table["name"])
-        return not is_named, -len(table["log"])
+        return not table.get("is_mean"), not is_named, -len(table["log"])
 
     for group in combinations(sorted(tables, key=rank)[:4], 2 if agent == "double-q" else 1):
         yield History(recording, group, width)
@@ -160,6 +177,7 @@ def _with_acting(verdict: Verdict, history: History) -> Verdict:
     if faults and not verdict.faults and (choice := history.recording.get("choice")):
         verdict = verdict._replace(place=Place(**choice))
     notes = [*verdict.notes, *notes, *[OLD_API] * history.recording["old_api"]]
+    notes += [ONLY_RETURNS.format(history.name)] * history.is_mean
     notes += [OVERHEARD] * history.recording["is_overheard"]
     if trouble := history.recording.get("trouble"):
         notes.append(f"After {len(history.steps)} steps it stopped: {trouble}.")

@@ -1,6 +1,7 @@
 """Judging an agent that updates one entry after each step."""
 
 import re
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,10 @@ SOME_ACTIONS = "its maximum leaves some actions out; allow them all for the chec
 FIRST_STEP = (
     "An episode's first step is not credited to the state that it was taken from. Set s to what "
     "`reset` returns, and learn from that step too."
+)
+STEPS_TWICE = (
+    "It calls `step` twice for each update, so every other step is lost. Call it once, and keep "
+    "what it returns."
 )
 
 
@@ -83,10 +88,17 @@ class OneStep:
             return self.blamed(fault("stale-state"))
         if self.seen.loses_first_steps():
             return self.blamed(fault("stale-state", FIRST_STEP))
+        if self.seen.steps_twice():
+            return self.blamed(fault("stale-state", STEPS_TWICE))
         if self.seen.is_whole():
             self.shape = f"int({RULE})"
             return self.blamed(fault("integer-table"))
         self.seen.require_one_each()
+        if (x.new == x.old).all():
+            self.shape = "old"
+            return self.blamed(
+                fault("wrong-formula", "It learns only from an episode's last step.")
+            )
         if found := self._right_fit(x) or self._wrong_ahead(x):
             fit, ahead = found
             for each, symbol, stand_in in settings.misused(self.history, *fit):
@@ -108,8 +120,11 @@ class OneStep:
 
     def _fit(self, x: Sample, ahead: Floats) -> Fit | None:
         values, entries = ahead[self.plain], self.seen.entries[self.plain]
-        return fitting.constant(x, values, self.alphas, self.gammas) or fitting.falling(
-            x, values, self.gammas, entries
+        own = [each[self.seen.indices][self.plain] for each in self.history.series("alpha")]
+        return (
+            fitting.constant(x, values, self.alphas, self.gammas)
+            or fitting.varying(x, values, self.gammas, own)
+            or fitting.falling(x, values, self.gammas, entries)
         )
 
     def _right_fit(self, x: Sample) -> tuple[Fit, Floats] | None:
@@ -176,8 +191,26 @@ class OneStep:
             return self._reviewed(Fit(alpha, gamma))
         return None
 
+    def _wrong_mix(self, x: Sample) -> Verdict | None:
+        """A weighted sum of two values where the rule has one. Ties may go their own way."""
+        ranked = np.sort(x.there, 1)
+        x = x.where(ranked[:, -1] > ranked[:, max(ranked.shape[1] - 2, 0)])
+        terms = formulas.terms(self.agent, x) if len(x.r) > 60 else {}
+        for names in combinations(terms, 2):
+            weights = fitting.regression(x, *(terms[name] for name in names))
+            if weights is None or np.isclose(weights[2:], 0, atol=1e-6).any():
+                continue
+            ahead = weights[2] * terms[names[0]] + weights[3] * terms[names[1]]
+            if gives(x, ahead, (*weights[:2], 1)).all():
+                self.shape = formulas.in_numbers(weights, ["old", "r", *names])
+                is_mean = self.agent == "expected-sarsa" and all("s′" in name for name in names)
+                return self.blamed(fault("expectation-weights" if is_mean else "wrong-formula"))
+        return None
+
     def unexplained(self) -> Verdict:
         x, history = self.x.where(self.plain), self.history
+        if verdict := self._wrong_mix(x):
+            return verdict
         if (x.new == x.new.round(4)).all() or (x.new == x.new.astype("f2")).all():
             raise CannotJudge("it rounds its values; leave them unrounded for the check")
         ends, right = self.x.where(self.seen.ended & self.seen.is_fair), self.right[self.plain]
@@ -185,8 +218,8 @@ class OneStep:
         # variant of the rule.
         sizes = (ends.new - ends.old) / (ends.r - ends.old)
         alphas = [a for a in history.declared("alpha") if np.allclose(sizes, a, atol=1e-3)]
-        is_plain_rule = self.agent != "expected-sarsa" and not history.recording.get("fifth")
-        if alphas and len(sizes) > 9 and is_plain_rule and (gammas := history.declared("gamma")):
+        gammas = history.declared("gamma")
+        if alphas and gammas and len(sizes) > 9 and not history.recording.get("fifth"):
             fit = Fit(alphas[0], gammas[0])
             moves = (
                 self.seen.entries[self.plain] * len(history.initial[0])
@@ -199,8 +232,11 @@ class OneStep:
                 raise CannotJudge(SOME_ACTIONS)
             # Where there is nothing ahead yet, an update shows whether r is the one that we paid.
             is_right, is_bare = gives(x, right, weights_of(*fit)), ~x.there.any(1)
+            if self.agent == "expected-sarsa":  # Any policy's mean lies among the values.
+                is_right = fitting.is_among(x, fit)
             if is_right.mean() < 0.8 and is_bare.any() and is_right[is_bare].all():
-                return self.blamed(fault("unexplained"))
+                is_mean = self.agent == "expected-sarsa"
+                return self.blamed(fault("expectation-weights" if is_mean else "unexplained"))
         raise CannotJudge(
             f"`{self.history.name}` follows neither the rule nor a small edit of it; hold α "
             "constant, and learn from each reward as it comes"
@@ -221,7 +257,11 @@ class OneStep:
         cuts = seen.was_cut & seen.is_fair & ~goes_on
         is_ours = recording["driven"] and recording["is_handed"]
         # Their file may make Blackjack for another algorithm, and never hand it to this one.
-        is_misfit = is_ours and np.isin(seen.s_next[ends], [s.s for s in self.history.steps]).all()
+        is_misfit = (
+            is_ours
+            and (recording["source"] or not recording["is_own"])
+            and np.isin(seen.s_next[ends], [s.s for s in self.history.steps]).all()
+        )
         looks_past_ends = ends.sum() > 2 and goes_on[ends].all()
         if looks_past_ends and is_misfit:
             self.notes.append(IGNORES_ENDS)
@@ -232,6 +272,8 @@ class OneStep:
         elif ends.sum() > 5 and gives(x, 0 * x.there, (1, alpha, 0))[ends].all():
             message = "At an episode's end it adds α·r, and does not subtract the old value."
             self.faults.append(fault("wrong-formula", message))
+        elif ends.sum() > 5 and gives(x, 0 * x.there, (1 - alpha, 0, 0))[ends].all():
+            self.faults.append(fault("wrong-formula", "At an episode's end it leaves out r."))
         elif (seen.ended & seen.is_probe & goes_on & ~stops).any():
             self.notes.append(IGNORES_ENDS)
         elif ends.any() and fit.alpha and not self.faults:
@@ -240,12 +282,21 @@ class OneStep:
             kinds = min(len(set(each.round(2))) for each in (rewards, rewards - x.r[ends]))
             if kinds > 2 or recording["is_overheard"]:
                 raise CannotJudge("at the end of an episode its target is not r; make it so")
-            self.notes.append("It puts a reward of its own at the end of an episode.")
+            # Where it numbers states its own way, the terminal row is out of sight.
+            is_unseen = np.isnan(self.history.next_rows[seen.indices[ends]]).all()
+            if (
+                is_unseen
+                and np.nan_to_num(self.history.initial).any()
+                and len(set((rewards - x.r[ends]).round(2))) == 1
+            ):
+                self.faults.append(fault("terminal-bootstrap"))
+            else:
+                self.notes.append("It puts a reward of its own at the end of an episode.")
         if cuts.any() and is_still[cuts].all() and not self.faults:
             self.notes.append("It makes no update on the step at which a time limit cuts in.")
         elif cuts.sum() > 1 and stops[cuts].all():
             mistake = fault("truncation-as-termination")
-            if is_ours:
+            if is_ours and not recording["makes_its_own"]:
                 self.faults.append(mistake)
             else:  # In their own world the limit may never be reached.
                 self.notes.append(mistake.message)
@@ -262,13 +313,13 @@ class OneStep:
         nearest = np.nan_to_num(misses, nan=np.inf).argmin(1)
         if self.agent == "q-learning" and (self.faults or (self.like and self.like.faults)):
             nearest = x.there.argmax(1)  # The book's own, and not a near tie that suits theirs.
-        updates, cases = [], []
+        updates, cases, room = [], [], fitting.slack(x)
         for k, i in enumerate(seen.indices.tolist()):
             step, ahead = history.steps[i], float(options[k, nearest[k]])
             was, new, reward, size = (float(each[k]) for each in (x.old, x.new, x.r, sizes))
             target = reward + fit.gamma * ahead
             right = was + size * (target - was)
-            is_off = abs(right - new) > 1e-5 * (1 + abs(was) + abs(target))
+            is_off = abs(right - new) > 2 * room[k]
             is_wrong = bool(self.faults and is_off and seen.is_fair[k])
             is_wrong &= not (step.truncated and new == was)
             a, book = step.a if history.width > 1 else NONE, (fit.gamma, ahead, target, size, right)

@@ -19,12 +19,15 @@ RETURNS = {
     "whole": ("wrong-formula", "the whole episode's return"),
     "from 0": ("wrong-formula", "Σ γᵗ·r, with t counted from the episode's start"),
     "all discounted": ("wrong-formula", "γ·(r + G), from the end"),
+    "each discounted": ("wrong-formula", "G + γ·r, from the end"),
+    "but the last": ("skipped-last-update", "r + γ·G, from the step before the last"),
     "counted only": ("wrong-formula", "r + γ·G, leaving out the steps of repeat visits"),
     "partial": ("wrong-formula", "each partial sum of the return, as if it were a return"),
 }
 ENDS_ONLY = ("last", "last, discounted", "whole")  # These can be right where only the end pays.
 VISITS = {"first": "", "every": "", "every, oldest first": ""}
 VISITS |= {"last": "last-visit", "state's first": "visit-by-state"}
+LATEST = "latest"  # The latest return over the count, as when `=` stands for `+=`.
 COUNTS = {
     "n": "",
     "(n + 1)": "mean-off-by-one",
@@ -33,6 +36,7 @@ COUNTS = {
     "episodes": "wrong-count",
     "visits": "wrong-count",
     "all updates": "wrong-count",
+    LATEST: "wrong-count",
 }
 FALLING = "falling"  # A step size that is whatever their numbers imply.
 
@@ -58,11 +62,12 @@ class Reading(NamedTuple):
     def formula(self, entry: str) -> str:
         error = f"(G - {entry})"
         step = f"{error}/{self.size}" if self.size in COUNTS else f"α·{error}"
-        return f"{entry} ← {entry} + {step}, at {self.visits} visit; G = {self._return[1]}"
+        value = "G/n" if self.size == LATEST else f"{entry} + {step}"
+        return f"{entry} ← {value}, at {self.visits} visit; G = {self._return[1]}"
 
     def times(self, pairs: Sequence[Pair]) -> list[int]:
         """The steps of an episode that are learned from, in the order that they are."""
-        how = self.visits
+        how, pairs = self.visits, pairs[: -1 if self.returns == "but the last" else None]
         keys: list[object] = [pair[0] if how == "state's first" else pair for pair in pairs]
         times = range(len(keys)) if "oldest" in how else reversed(range(len(keys)))
         if "every" in how:
@@ -76,11 +81,14 @@ class Reading(NamedTuple):
             return [sum(map(float.__mul__, how, rewards[t:])) for t in range(count)]
         if how in ("ahead", "state's", "all discounted", "counted only") or "forward" in how:
             return self._by_recursion(how, rewards, pairs)
+        if how == "but the last":
+            return [*self._by_recursion("ahead", rewards[:-1], pairs), 0.0]
         powers = gamma ** np.arange(count)
         shrunk = powers * rewards
         sums = {
             "so far": shrunk.cumsum,
             "from 0": lambda: shrunk[::-1].cumsum()[::-1],
+            "each discounted": lambda: gamma * np.cumsum(rewards[::-1])[::-1],
             "reward": lambda: rewards,
             "last": lambda: [rewards[-1]] * count,
             "last, discounted": lambda: powers[::-1] * rewards[-1],

@@ -16,6 +16,7 @@ from agents.coursework.check.readings import (
     COUNTS,
     ENDS_ONLY,
     FALLING,
+    LATEST,
     RETURNS,
     VISITS,
     Pair,
@@ -91,6 +92,8 @@ class MonteCarloJudge:
                     size = (theirs[pair] - old) / (returns[t] - old or np.inf)
                 elif size == "α" and self.own_alpha is not None:
                     size = float(self.own_alpha[last])
+                elif size == LATEST:
+                    size = (returns[t] / max(counts[pair], 1) - old) / (returns[t] - old or np.inf)
                 elif isinstance(size, str):
                     n = {"n": counts[pair], "(n + 1)": counts[pair] + 1, "1": 1, "episodes": number}
                     n |= {"n(s)": counts[pair[0]], "all updates": counts["all"]}
@@ -171,6 +174,36 @@ class MonteCarloJudge:
         sizes = np.array([each.step_size for each in made])
         return sizes[is_last], sizes[~is_last]
 
+    def _first_updates(self) -> Iterator[tuple[SeenEpisode, int]]:
+        """Each entry's very first, by its episode and step, if that episode meets it just once."""
+        learned: set[Pair] = set()
+        for each in self.episodes:
+            moved = {pair for pair in each.pairs if each.before[pair] != each.after[pair]}
+            firsts = (pair for pair in moved - learned if each.pairs.count(pair) == 1)
+            yield from ((each, each.pairs.index(pair)) for pair in firsts)
+            learned |= moved
+
+    def _fault_of_first_returns(self) -> Fault | None:
+        """A first update shows G, whatever is wrong with the visits or the mean."""
+        firsts = [
+            (e, t, e.before[e.pairs[t]], e.after[e.pairs[t]]) for e, t in self._first_updates()
+        ]
+        for size, gamma in product(self.right_sizes, self.gammas) if len(firsts) > 3 else ():
+            step = size if isinstance(size, float) else 1.0
+            shown = [old + (new - old) / step for _, _, old, new in firsts]
+            ways = {how: Reading(how, "first", size, gamma) for how in RETURNS}
+            fits = [
+                how
+                for how, way in ways.items()
+                if np.allclose(
+                    [way.targets(e.rewards[1], e.pairs)[t] for e, t, *_ in firsts], shown
+                )
+            ]
+            if fits and not {"ahead", *ENDS_ONLY} & set(fits):
+                kind, formula = RETURNS[fits[0]]
+                return fault(kind, f"Its return is {formula}. Make it {RETURNS['ahead'][1]}.")
+        return None
+
     def _fault_of_any_step_size(self) -> Fault | None:
         def are_off(sizes: Floats) -> Any:
             return abs(sizes - 0.5) > 0.5001
@@ -212,7 +245,7 @@ class MonteCarloJudge:
         usual = Reading("ahead", "first", alphas[0] if alphas else "n", self.gammas[0])
         if all(new % 1 == 0 for each in self.history.moved for _, new in each.values()):
             return usual, [fault("integer-table")], False
-        if mistake := self._fault_of_any_step_size():
+        if mistake := self._fault_of_first_returns() or self._fault_of_any_step_size():
             return usual, [mistake], False
         raise CannotJudge(
             f"`{self.history.name}` follows neither the mean of the returns, nor a step toward "

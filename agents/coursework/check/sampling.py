@@ -92,6 +92,15 @@ class Updates:
         firsts, rest = is_lost[counts & is_first], is_lost[counts & ~is_first]
         return len(firsts) > FEWEST and firsts.mean() > 0.7 and rest.mean() < 0.02
 
+    def steps_twice(self) -> bool:
+        """Whether two calls of `step` take turns, and only one is ever followed by an update."""
+        history = self.history
+        learning = {
+            step["site"] for step, moved in zip(history.raw, history.moved, strict=True) if moved
+        }
+        sites = [history.raw[i]["site"] in learning for span in history.episodes() for i in span]
+        return len(sites) > 10 * FEWEST and bool(np.diff(sites).mean() > 0.95)
+
     def is_whole(self) -> bool:
         new, r = self.x.new[self.is_fair], self.x.r[self.is_fair]
         return bool(len(set(new)) > 2 and (new == new.round()).all() and (r != r.round()).any())

@@ -13,18 +13,17 @@ from typing import Any
 import numpy as np
 
 from . import source
-from .conventions import counts, likely_meaning, meaning_of, rule_named
-from .watch import Watch
+from .blank import SIDE
+from .conventions import SETTINGS, counts, likely_meaning, meaning_of, rule_named
+from .observer import Observer
 from .world import Recorder
 
-# None is 0.5 or 1, which would hide several mistakes, nor what people write into their code.
-SETTINGS = {"alpha": 0.25, "gamma": 0.6, "epsilon": 0.35}
 USUAL: dict[str, list[Any]] = {name: [value] for name, value in SETTINGS.items()}
 USUAL.update(first_epsilon=[0.35], final_epsilon=[0.35], epsilon_decay=[0.99, 300], seed=[0])
 USUAL.update(no=[False], yes=[True], episodes=[1000], steps=[2000], max_steps=[100], episode=[3])
-USUAL.update(env_name=["FrozenLake-v1"])
+USUAL.update(env_name=["FrozenLake-v1"], shape=[(SIDE, SIDE)], side=[SIDE, 12])
 NEEDED = ("legal", "states", "actions")  # Even where they default to None.
-BLIND = [100, 0.3, None, False]
+BLIND = [100, 0.3, None, False, (SIDE, SIDE)]
 MOST_TRIALS = 8
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
@@ -46,16 +45,30 @@ def _name(parameter: inspect.Parameter) -> str:
     return parameter.name
 
 
+def _meanings(names: list[str]) -> list[str | None]:
+    """Of two states, as in `(state, old_state)` or `(state1, state2)`, one is the next."""
+    meant = list(map(meaning_of, names))
+    for kind in "sa":
+        if len(both := [place for place, each in enumerate(meant) if each == kind]) == 2:
+            is_reversed = re.search("(?i)old|prev|last", names[both[1]])
+            meant[both[0 if is_reversed else 1]] = f"{kind}_next"
+    return meant
+
+
 def parameters_of(
     target: Callable[..., Any], leading: Sequence[str] = ()
 ) -> dict[str, inspect.Parameter]:
     """By meaning. `leading` says what the first ones mean, unless their names say otherwise."""
     found: dict[str, inspect.Parameter] = {}
+    meant = _meanings([each.name for each in _listed(target)])
     for place, parameter in enumerate(_listed(target)):
-        by_place = leading[place] if place < len(leading) else None
-        meaning = meaning_of(parameter.name)
-        if by_place in ("s", "a") and meaning in (None, f"{by_place}_next"):
+        by_place, meaning = leading[place] if place < len(leading) else None, meant[place]
+        if by_place in meant:
+            by_place = None
+        if by_place in ("s", "a") and meaning == f"{by_place}_next":
             meaning = by_place  # Nothing comes before it, so it is not the next one.
+        if by_place in ("s", "a") and not meaning:
+            meaning = by_place
         meaning = meaning or (None if likely_meaning(parameter.name) else by_place)
         found[meaning if meaning and meaning not in found else f"?{parameter.name}"] = parameter
     return found
@@ -72,6 +85,7 @@ class Caller:
         self, env: Recorder, agent: str, settings: Mapping[str, float], picks: Mapping[str, int]
     ) -> None:
         self.env, self.agent, self.settings, self.picks = env, agent, settings, picks
+        self.guessed: list[str] = []  # The names that say nothing of what they take.
         self.options: dict[str, list[Any]] = {}  # Kept, so that each call gets the same table.
 
     def others(self) -> Iterator[dict[str, int]]:
@@ -83,7 +97,9 @@ class Caller:
 
     def __call__(self, target: Any, leading: Sequence[str] = (), **given: Any) -> Any:
         takes = parameters_of(target, leading)
-        Watch.current.facts["given"].update({k: v for k, v in self.settings.items() if k in takes})
+        Observer.current.facts["given"].update(
+            {k: v for k, v in self.settings.items() if k in takes}
+        )
         given = {"env": self.env, "episodes": 1000, "steps": 2000, **self.settings, **given}
         positional, keywords = [], {}
         for meaning, parameter in takes.items():
@@ -94,12 +110,30 @@ class Caller:
             elif is_required(parameter) or (meaning in NEEDED and parameter.default is None):
                 value = self.value_for(parameter.name, meaning, target, parameter.annotation)
             else:
-                value = parameter.default
+                value = self._in_place_of_default(parameter, meaning, target)
             if parameter.kind is parameter.KEYWORD_ONLY:
                 keywords[parameter.name] = value
             else:
                 positional.append(value)
         return target(*positional, **keywords)
+
+    def _in_place_of_default(self, parameter: inspect.Parameter, meaning: str, target: Any) -> Any:
+        """Their default, unless it picks another algorithm, or is no policy and has failed."""
+        name, usual = parameter.name, parameter.default
+        if isinstance(usual, str) and rule_named(usual) != self.agent:
+            words = self._words(name, target)
+            return next((each for each in words if rule_named(each) == self.agent), usual)
+        if meaning == "policy" and usual is None:
+            self.options.setdefault(name, [None, *self.env.policies()])
+            return self.value_for(name, meaning, target)
+        return usual
+
+    def _words(self, name: str, target: Any) -> list[str]:
+        code = source.code_of(target)
+        words = source.words_compared(code.__code__.co_filename, name) if code else []
+        return sorted(
+            words, key=lambda word: (rule_named(word) != self.agent, "greedy" not in word)
+        )
 
     def value_for(self, name: str, meaning: str, target: Any, kind: Any = None) -> Any:
         if name not in self.options:
@@ -107,23 +141,19 @@ class Caller:
             known = [*self._theirs(name, target, kind), *self._ours(name, meaning, target)]
             self.options[name] = known or [*BLIND, _Config(self, target)]
             if not known:
-                Watch.current.facts["doubt"] = (
-                    f"it is not known what {name!r} is; give it a default"
-                )
+                self.guessed.append(name)
+                Observer.current.facts["guessed"] = name
         value = self.options[name][min(self.picks.get(name, 0), len(self.options[name]) - 1)]
-        Watch.current.roots[name] = value
+        Observer.current.roots[name] = value
         return value
 
     def _theirs(self, name: str, target: Any, kind: Any) -> list[Any]:
         """What their own file suggests: a class, words that it compares with, or a function."""
-        code = source.code_of(target)
-        scope = getattr(code, "__globals__", {})
+        scope = getattr(source.code_of(target), "__globals__", {})
         kind = scope.get(kind) if isinstance(kind, str) else kind
         if isinstance(kind, type) and source.is_their_class(kind) and meaning_of(name) != "env":
             with suppress(Exception):
                 return [self(kind)]
-        words = source.words_compared(code.__code__.co_filename, name) if code else []
-        words.sort(key=lambda word: (rule_named(word) != self.agent, "greedy" not in word))
         alike = [
             value
             for key, value in scope.items()
@@ -137,8 +167,8 @@ class Caller:
             for key, value in scope.items()
             if key.lower() == name.lower() and isinstance(value, (int, float, str, tuple))
         ]
-        is_known = likely_meaning(name) not in (None, "policy")
-        return [] if is_known else [*words[:2], *alike[:2], *plain]
+        is_known = likely_meaning(name) not in (None, "policy", "start", "goal", "shape", "side")
+        return [] if is_known else [*self._words(name, target)[:2], *alike[:2], *plain]
 
     def _ours(self, name: str, meaning: str, target: Any) -> list[Any]:
         env = self.env
@@ -151,7 +181,12 @@ class Caller:
         is_v = self.agent in ("td0", "mc-prediction")
         makers: dict[str, Callable[[], list[Any]]] = {
             "env": lambda: [env],
+            "transition": lambda: [env.step],
             "terminals": lambda: [env.ends],
+            "start": lambda: [env.first],
+            "s": lambda: [env.first, env.nS, (SIDE, SIDE)],
+            "a": lambda: [env.nA],
+            "goal": lambda: env.ends[:1],
             "legal": lambda: [lambda state: list(env.moves)],
             "table": lambda: env.blank_tables(env.nA),
             "values": lambda: env.blank_tables(0 if is_v else env.nA),
@@ -170,7 +205,7 @@ class _Config(dict):  # type: ignore[type-arg]
 
     def __missing__(self, name: str) -> Any:
         if (meaning := meaning_of(name)) in self._caller.settings:
-            Watch.current.facts["given"][meaning] = self._caller.settings[meaning]
+            Observer.current.facts["given"][meaning] = self._caller.settings[meaning]
         return self._caller.value_for(name, "?", self._target)
 
     def __getattr__(self, name: str) -> Any:

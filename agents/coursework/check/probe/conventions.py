@@ -10,6 +10,8 @@ class CannotRun(Exception):
     """The message says why."""
 
 
+# None is 0.5 or 1, which would hide several mistakes, nor what people write into their code.
+SETTINGS = {"alpha": 0.25, "gamma": 0.6, "epsilon": 0.35}
 SPELLINGS = {
     "env": "environment gymenv",
     "episodes": "numepisodes nepisodes nbepisodes numberofepisodes numofepisodes maxepisodes "
@@ -36,18 +38,18 @@ SPELLINGS = {
     "rewards": "",
     "episode": "iepisode episodeidx episodenumber",
     "config": "cfg args params agentinfo agentinitinfo",
-    "s": "state obs observation prevstate currentstate oldstate st",
-    "a": "action prevaction act currentaction at",
-    "r": "reward rew nextreward rprime rt",
-    "s_next": "nextstate s2 s1 sp sprime newstate nextobs nexts statenext state2 "
-    "nextobservation newobs obsnext stateprime newobservation",
-    "a_next": "nextaction a2 a1 ap aprime newaction nexta actionnext action2",
+    "r": "reward rew rwd nextreward newreward rprime rt r1 rtp1 recompense recompensa",
+    "s_next": "s1",
+    "a_next": "a1",
     "terminated": "done terminal isdone isterminal term isterminated finished gameover gameend",
     "truncated": "trunc",
 }
+_KINDS = {"s": "(state|obs|observation|s|estado|etat)", "a": "(action|act|a|accion)"}
+_NOW = "(prev|previous|last|old|cur|curr|current|this)?{}(idx|index|id|t|0|1|old|prev|now)?"
+_NEXT = "(next|new|nxt){0}(idx|index|id)?|{0}(next|new|prime|p|2|tp1|t1|dash)"
 # For a name that is none of those, by its words in lower case. The first that fits counts.
 LIKELY = {
-    "no": r"render|verbose|plot|show|debug|display|save|load|record|^(is_)?test$|^use_|^log$",
+    "no": r"render|verbose|plot|show|debug|display|save|load|record|^(is_)?test$|^use_|^log$|print",
     "yes": r"^(is_)?train(ing)?$|first_visit",
     "epsilon_decay": r"decay(_rate|_factor|_ratio)?$|^decay_(eps|lr|alpha)",
     "alpha": r"(^|_)(lr|alpha)(_|$)|learn.*rate|step_size",
@@ -58,14 +60,20 @@ LIKELY = {
     "policy": r"polic|strateg",
     "epsilon": r"eps|explor|^e$|^e_greed",
     "seed": r"seed",
+    "transition": r"^(transition|step|simulat\w+)(_(fn|func\w*))?$",
+    "start": r"^(start|init)(ial|ing)?_(state|pos)|^start$",
+    "goal": r"^(goal|terminal|end)_(state|pos\w*)$|^goal$",
+    "shape": r"shape$|^dims$",
+    "side": r"(^|_)(height|width|n?rows|n?cols|columns)$|^(grid_)?size$",
     "env_name": r"^(env|game).*(name|id)",
     "env": r"env|world|mdp|^task$|^game$",
     "terminals": r"(terminal|goal|end)_states|terminals",
     "legal": r"legal|action.*(fn|func)",
-    "table": r"(^|_)q(_table|_values?|_init|_0)?$|action_values",
+    "table": r"(^|_)q(_table|_values?|_init|_\d)?$|action_values",
     "config": r"conf|cfg|param|opt(ion)?s|setting|info|hyper|args",
     "actions": r"actions|action_(space|n|count|size|dim|num|range)|^(n|num|nb)_act|^a_(size|dim)",
-    "states": r"states|(state|obs.*|^s)_(space|n|count|size|dim|num|shape)|^(n|num|nb)_(obs|state)",
+    "states": r"states|all_state$|(state|obs.*|^s)_(space|n|count|size|dim|num|shape)"
+    r"|^(n|num|nb)_(obs|state)",
 }
 LEARNERS = r"(?i)update|learn|step|train|observe|sarsa|^run|^fit|^rl$|^play"
 _MEANINGS = {
@@ -79,14 +87,30 @@ _MEANINGS = {
 def meaning_of(name: str) -> str | None:
     if name in ("s_", "state_", "a_", "action_"):  # The underscore stands for a prime.
         return f"{name[0]}_next"
-    return _MEANINGS.get(name.lower().replace("_", ""))
+    if (name := name.lower().replace("_", "")) in _MEANINGS:
+        return _MEANINGS[name]
+    for kind, words in _KINDS.items():
+        for meaning, form in ((kind, _NOW), (f"{kind}_next", _NEXT)):
+            if re.fullmatch(form.format(words), name):
+                return meaning
+    return None
+
+
+def words_of(name: str) -> str:
+    return "_".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)).lower()
 
 
 @cache
 def likely_meaning(name: str) -> str | None:
     """Good enough to choose an argument by, but not to judge by."""
-    words = "_".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)).lower()
+    words = words_of(name)
     return meaning_of(name) or next((m for m, its in LIKELY.items() if re.search(its, words)), None)
+
+
+def is_for_values(name: str) -> bool:
+    """Whether a table of this name is likely Q or V."""
+    is_other = re.search(r"(?i)count|visit|sum|trace|polic|reward|hist", name)
+    return bool(re.search(r"(?i)(^|[._])(q|v\d?$|v_)|value|table", name)) and not is_other
 
 
 def counts(name: str) -> bool:

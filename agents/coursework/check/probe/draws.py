@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .observer import Observer
 from .source import is_theirs
-from .watch import Watch
 
 
 def _noting(draw: Callable[..., Any], ends_within: bool) -> Callable[..., Any]:
@@ -19,7 +19,7 @@ def _noting(draw: Callable[..., Any], ends_within: bool) -> Callable[..., Any]:
         ends = [*given[:2], *(named[key] for key in ("low", "high") if key in named)]
         if np.ndim(drawn) == 0 and is_theirs(frame.f_code.co_filename):
             low, high = map(int, [0, *ends][-2:])
-            Watch.current.drawn.append([int(drawn), low, high + ends_within, frame.f_lineno])
+            Observer.current.drawn.append([int(drawn), low, high + ends_within, frame.f_lineno])
         return drawn
 
     return noted

@@ -88,8 +88,9 @@ def look_in(folders: list[Path]) -> None:
     sys.meta_path.append(SimpleNamespace(find_spec=in_any_case))
 
 
-def forgive(is_theirs: Callable[[str], bool]) -> None:
-    """For their own imports only: a library must still learn that an optional one is absent."""
+def forgive(is_theirs: Callable[[str], bool], mends: dict[str, Callable[[Any], None]]) -> None:
+    """For their own imports only: a library must still learn that an optional one is absent.
+    `mends` are for libraries that are too slow to import unless they ask for them."""
     real_import, gym = builtins.__import__, gym_module().__name__
 
     def forgiving(
@@ -102,6 +103,8 @@ def forgive(is_theirs: Callable[[str], bool]) -> None:
             if top not in NEVER_NEEDED:
                 wanted = gym + dot + rest if top in ("gym", "gymnasium") else name
                 module = real_import(wanted, globals, locals, fromlist)
+                if top in mends:
+                    mends.pop(top)(sys.modules[top])
                 # Any folder called `lib` or `utils` on the path passes for a package.
                 is_folder = getattr(module, "__file__", True) is None
                 if not is_folder or all(hasattr(module, each) for each in fromlist or ()):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import faulthandler
 import inspect
 import json
@@ -21,18 +22,21 @@ from typing import Any
 import numpy as np
 
 from . import draws, guard, imports, making, old_gym, source
-from .arguments import MOST_TRIALS, SETTINGS, Caller, is_required, parameters_of
-from .conventions import CannotRun, meaning_of, rule_named
+from .arguments import BLIND, MOST_TRIALS, Caller, is_required, parameters_of
+from .blank import Blank
+from .conventions import SETTINGS, CannotRun, meaning_of, rule_named
 from .driving import drive, may_train, methods_of
 from .listening import Listener
-from .watch import Enough, Idle, Watch
+from .observer import Enough, Idle
+from .watch import Watch
 from .world import Recorder
 
 FEW_STEPS = 100  # Where the file itself takes no more, its function is called too.
 # To try in turn. Much code has Taxi's six actions written in, or reads a map or a hand of cards.
 WORLDS: list[Callable[[], Recorder]] = [
     Recorder,
-    partial(Recorder, n_actions=6),
+    lambda: Recorder(Blank(range(6))),
+    lambda: Recorder(Blank(is_grid=True)),
     partial(making.make, "FrozenLake-v1"),
     partial(making.make, "Blackjack-v1"),
 ]
@@ -49,9 +53,8 @@ class Session:
 
     def attempt(self, run: Callable[[], Any], focus: str = "", label: str = "") -> bool:
         """Whether a table was seen to change. `label` names what we call, if it is we who do."""
-        job = self.job
-        watch = (
-            Listener(job, focus) if job["listens"] else Watch(job["steps"], focus, job["seconds"])
+        watch = (Listener if self.job["listens"] else Watch)(
+            self.job | {"agent": self.agent}, focus
         )
         watch.facts["owner"] = label.split(".") if label else []
         sys.settrace(watch.trace)
@@ -92,7 +95,7 @@ class Session:
         """Statement by statement, so that a plot or a test that fails does not stop the rest."""
         for name, text in source.pieces(self.path):
             try:
-                statements = ast.parse(text, name).body
+                statements = list(source.statements(text, name))
             except SyntaxError as error:
                 self.trouble(error)
                 continue
@@ -122,11 +125,18 @@ class Session:
         """Their own first, if it asks for one."""
         takes = parameters_of(target)
         usual = takes["actions"].default if "actions" in takes else None
-        sized = [partial(Recorder, n_actions=usual)] if type(usual) is int else []
+        code = getattr(source.code_of(target), "__code__", None)
+        written = source.actions_in(code.co_filename) if code else []
+        moves = list(range(usual)) if type(usual) is int else written
+        sized = [lambda: Recorder(Blank(moves))] if moves else []
         kinds = [each for each in vars(self.module).values() if making.is_a_world(each)]
         own: list[Callable[[], Recorder]] = [lambda: Recorder.made[0]] * bool(Recorder.made)
-        own = own or [partial(Caller(Recorder(), self.agent, {}, {}), each) for each in kinds[:1]]
-        return [*own, *sized, *WORLDS] if "env" in takes else [*sized, *WORLDS, *own]
+        own = own or [partial(self._made_from, each) for each in kinds[::-1][:2]]
+        is_first = "env" in takes or (kinds and not {"states", "actions"} & set(takes))
+        return [*own, *sized, *WORLDS] if is_first else [*sized, *WORLDS, *own]
+
+    def _made_from(self, cls: type) -> Recorder:
+        return Recorder(Caller(Recorder(), self.agent, {}, {})(cls))
 
     def _try(
         self,
@@ -148,6 +158,13 @@ class Session:
         for picks in islice(queue, MOST_TRIALS):
             troubles = len(self.troubles)
             if monotonic() < self._due and self.attempt(partial(attempt, picks), label=label):
+                # What they do whatever is guessed is not the fault of a guess.
+                guessed = callers[-1].guessed
+                for pick in range(len(BLIND)) if guessed else ():
+                    if (other := picks | dict.fromkeys(guessed, pick)) != dict.fromkeys(
+                        guessed, 0
+                    ) | picks:
+                        self.attempt(partial(attempt, other), label=label)
                 return True
             if callers and len(self.troubles) > troubles:
                 queue += [each for each in callers[-1].others() if each not in queue]
@@ -237,10 +254,12 @@ def main() -> None:
     _find_their_modules(session.path, session.module)
     _seed(job["seed"])
     is_real = job["real"] or job["listens"]
-    making.intercept({**job, "real": is_real, "cuts": not job["agent"].startswith("mc")})
+    cuts = not job["agent"].startswith("mc")
+    making.intercept({**job, "real": is_real, "cuts": cuts, **source.habits(session.path)})
     old_gym.restore()
     draws.note_draws()
-    imports.forgive(source.is_theirs)
+    imports.forgive(source.is_theirs, {"pandas": old_gym.restore_pandas})
+    builtins.input = lambda prompt="": "1"  # It does for "press Enter", a number, or a menu.
     guard.protect(folder)
     try:
         session.run()

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import imports
+from .blank import Blank
 from .conventions import meaning_of
 from .source import is_their_class, is_theirs
 from .world import Recorder, gym
@@ -32,8 +33,7 @@ def make(id: str, *_: Any, **named: Any) -> Recorder:
     named.pop("render_mode", None)
     known = [each for each in gym.envs.registry if each.split("-v")[0] == id.split("-v")[0]]
     if not known:
-        alike = next((name for word, name in LOOKALIKES.items() if word in id.lower()), None)
-        return make(alike, **{"map_name": "8x8"} if "8x8" in id else {}) if alike else Recorder()
+        return _stand_in(id)
     id = id if id in known else max(known)
     if isinstance(entry := gym.spec(id).entry_point, str):  # They may have registered it.
         gym.spec(id).entry_point = re.sub(r"^gym\.", f"{gym.__name__}.", entry)
@@ -44,6 +44,18 @@ def make(id: str, *_: Any, **named: Any) -> Recorder:
     if "seed" in inspect.signature(made.unwrapped.reset).parameters:
         return Recorder(made, id)
     return Recorder(made.unwrapped, id)  # Written for the old Gym, which the wrappers would refuse.
+
+
+def _stand_in(id: str) -> Recorder:
+    """For a world that nobody has registered. Its class may have been imported all the same."""
+    for cls in filter(is_their_class, gym.Env.__subclasses__()):
+        with suppress(Exception):
+            real = object.__new__(cls)
+            cls.__init__(real)
+            return Recorder(real)
+    if alike := next((name for word, name in LOOKALIKES.items() if word in id.lower()), None):
+        return make(alike, **{"map_name": "8x8"} if "8x8" in id else {})
+    return Recorder(Blank(is_grid=Recorder.options["is_grid"]))
 
 
 def _new(cls: Any, *given: Any, **named: Any) -> Any:

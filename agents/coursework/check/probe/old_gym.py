@@ -1,4 +1,4 @@
-"""What code written for the old Gym and NumPy counts on, and their successors have dropped."""
+"""What code written for the old Gym, NumPy and pandas counts on, and is gone from them."""
 
 from __future__ import annotations
 
@@ -62,3 +62,16 @@ def restore() -> None:
     toy_text = importlib.import_module(f"{gym.__name__}.envs.toy_text")
     discrete: Any = SimpleNamespace(DiscreteEnv=DiscreteEnv)
     vars(toy_text)["discrete"] = sys.modules[f"{toy_text.__name__}.discrete"] = discrete
+
+
+def restore_pandas(pandas: Any) -> None:
+    def append(frame: Any, more: Any, ignore_index: bool = False) -> Any:
+        if not isinstance(more, pandas.DataFrame):
+            more = pandas.DataFrame([more])
+            more.index = more.index.astype(object)  # A few numbers in a row are no range.
+            more = more.astype(float) if (frame.dtypes == "float64").all() else more
+        return pandas.concat([frame, more], ignore_index=ignore_index)
+
+    if not hasattr(pandas.DataFrame, "append"):
+        pandas.DataFrame.append = append
+    pandas.DataFrame.ix = pandas.DataFrame.loc

@@ -17,10 +17,10 @@ import numpy as np
 
 from . import tables
 from .conventions import meaning_of
+from .tables import Key, leaves
 
-Key = tuple[Any, ...]
 Entries = dict[Key, dict[Key, float]]  # By state and action.
-LONGEST_STATE, MOST_ENTRIES, MOST_STATES, FEWEST_TELLING = 12, 500_000, 2500, 30
+MOST_ENTRIES, MOST_STATES, FEWEST_TELLING = 500_000, 2500, 30
 
 
 class Heard(NamedTuple):
@@ -33,19 +33,6 @@ class Heard(NamedTuple):
     r: float
     variables: dict[tuple[int, str], Key]  # By how far out their scope is, and their name.
     line: dict[str, Any]
-
-
-def leaves(value: Any) -> Key:
-    """The plain parts of what could be a state or an action, however they are nested."""
-    if isinstance(value, (np.ndarray, np.generic)) and value.size <= LONGEST_STATE:
-        value = value.tolist()
-    if isinstance(value, (Real, str)):
-        return (value,)
-    if tables.is_their_object(value) and all(isinstance(v, Real) for v in vars(value).values()):
-        value = list(vars(value).values())
-    if isinstance(value, (tuple, list)) and len(value) <= LONGEST_STATE:
-        return tuple(leaf for part in value for leaf in leaves(part))
-    return ()
 
 
 def _entries(table: Any, key: Key = ()) -> Iterator[tuple[Key, float]]:
@@ -191,4 +178,5 @@ def _of_these(heard: list[Heard], agent: str, to_judge: bool) -> dict[str, Any]:
         "states": own if n_states else list(map(_shown, numbers)),
         "actions": list(map(_shown, moves)),
         "source": None, "old_api": False, "sure_end": False, "is_handed": False,
+        "makes_its_own": True, "is_own": True,
     }  # fmt: skip

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Sized
+from collections.abc import Sized
+from copy import deepcopy
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .conventions import CannotRun, likely_meaning
+from .tables import leaves
 
 
 def plain(state: Any) -> Any:
-    return tuple(map(plain, state)) if isinstance(state, tuple) else np.asarray(state).item()
+    """As a number, a text, or a tuple of such, so that it can be a key."""
+    if isinstance(state, (int, str)):
+        return state if isinstance(state, (bool, str)) else int(state)
+    state = state.tolist() if isinstance(state, (np.ndarray, np.generic)) else state
+    if isinstance(state, dict):
+        state = list(state.values())
+    return tuple(map(plain, state)) if isinstance(state, (tuple, list)) else state
 
 
 class Survey(NamedTuple):
@@ -27,11 +36,13 @@ class RealWorld:
     def __init__(self, it: Any, listens: bool) -> None:
         """Where we only listen to their updates, its states may be anything: they will bin them."""
         self.it, self.inner = it, getattr(it, "unwrapped", it)
-        self._plain: Callable[[Any], Any] = (lambda state: state) if listens else plain
+        self._listens = listens
+        self._observations: dict[Any, Any] = {}  # By state, where they are not plain.
         self.state: Any = None
         self.gives_info, self.width = True, 5  # What `reset` and `step` were last seen to give.
         spaces = [getattr(it, name, None) for name in ("observation_space", "action_space")]
-        if "Box" in repr(spaces[1] if listens else spaces):
+        is_box = "Box" in repr(spaces[0]) and not listens
+        if "Box" in repr(spaces[1]) or (is_box and any(x % 1 for x in leaves(self.reset(), inf))):
             raise CannotRun("its world's states or actions are not discrete; try FrozenLake-v1")
         self.n_states = len(self._members("states", spaces[0]))
         self.moves = self._members("actions", spaces[1]) or [0, 1, 2, 3]
@@ -45,6 +56,18 @@ class RealWorld:
             if isinstance(members, (list, tuple, dict, range)) and members:
                 return list(members)
         return []
+
+    def _plain(self, observation: Any) -> Any:
+        if self._listens:
+            return observation
+        state = plain(observation)
+        if type(state) is not type(observation) and not isinstance(observation, np.generic):
+            self._observations[state] = deepcopy(observation)
+        return state
+
+    def observation(self, state: Any) -> Any:
+        """As their world would give it: an array, say."""
+        return state if self._listens else deepcopy(self._observations.get(state, state))
 
     def _method(self, name: str) -> Any:
         return getattr(self.it, f"_{name}" if f"_{name}" in dir(self.it) else name)

@@ -9,11 +9,13 @@ import linecache
 import re
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .conventions import meaning_of
+from .conventions import likely_meaning, meaning_of
 
 _IS_LESS = {ast.Lt: True, ast.LtE: True, ast.Gt: False, ast.GtE: False}
 _BOOK_ORDER = ("s", "a", "r", "s_next", "terminated")
@@ -50,30 +52,52 @@ def pieces(path: Path) -> list[tuple[str, str | bytes]]:
         text = "".join(cell.get("source", ""))
         if added := re.match(r"\s*%%add_to (\w+).*", text):  # How jdc goes on with a class.
             text = f"class {added[1]}({added[1]}):" + text[added.end() :].replace("\n", "\n ")
-        if cell["cell_type"] != "code" or re.match(r"\s*%%(?!time|capture)", text):
+        if cell["cell_type"] != "code" or re.match(
+            r"\s*%%(?!time|capture|\w*writefile .*\.py)", text
+        ):
             continue
         text = re.sub(r"(?m)^([ \t]*)%time[ \t]+", r"\1", text)
-        text = re.sub(r"(?m)^([ \t]*)(\w+ *= *!|!(?!=)|%+[a-z]|pip ).*", r"\1pass", text)
+        text = re.sub(r"(?m)^([ \t]*)(\w+ *= *!|!(?!=)|%+[a-z]|pip |\?).*", r"\1pass", text)
         name = f"{path}{CELL}{number}"
         linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
         found.append((name, text))
     return found
 
 
+def statements(text: str | bytes, name: str) -> Iterator[ast.stmt]:
+    """Those at the top level, and those under `if __name__ == "__main__"`."""
+    for statement in ast.parse(text, name).body:
+        if (
+            isinstance(statement, ast.If)
+            and ast.unparse(statement.test) == "__name__ == '__main__'"
+        ):
+            yield from statement.body
+        else:
+            yield statement
+
+
+def habits(path: Path) -> dict[str, bool]:
+    """What their text takes for granted of a world."""
+    text = path.read_text(encoding="utf-8", errors="replace")
+    cells = r"observation_space(\[|\.spaces|\.nvec)|(state|obs)\w*\[1\]"
+    whole = r"array\(\w*(episode|traj|reward)\w*(, *dtype *= *|\)\.astype\()(np\.)?int"
+    signs = {"is_grid": cells, "pays_whole": whole, "makes_its_own": r"gym\w*\.make\("}
+    return {habit: bool(re.search(sign, text)) for habit, sign in signs.items()}
+
+
 def place(file: str, line: int) -> dict[str, Any]:
     path, _, cell = file.partition(CELL)
-    ends = outline(file).stores.get(line, (None, line, False))[1]
-    text = " ".join(
-        linecache.getline(file, each).strip(" \t\n\\") for each in range(line, ends + 1)
-    )
+    assignments = (lines_of(n) for n in nodes(file) if isinstance(n, (ast.Assign, ast.AugAssign)))
+    lines = next((each for each in assignments if each[0] == line), [line])
+    text = " ".join(linecache.getline(file, each).strip(" \t\n\\") for each in lines)
     return {"file": path, "line": line, "cell": int(cell) if cell else None, "source": text}
 
 
 class Outline(NamedTuple):
-    # By line: code that gives what `x[...] =` stores into, its last line, and if it stores a name.
-    stores: dict[int, tuple[Any, int, bool]]
-    appends: set[int]
+    rewards: dict[int, tuple[range, str]]  # By line that sets a reward, all its lines and the name.
+    keeps: set[int]  # The lines that add to a list.
     unpacked: dict[int, int]  # By line, into how many names the result of `step` is taken.
+    names: dict[int, list[str]]  # By line, those into which the result of any call is taken.
     goal_tests: set[int]  # The lines that pick a target by whether r has some value.
     pairs: set[int]  # The lines that take what `reset` gives as a state and its info.
     choices: dict[int, bool]  # By line that compares with ε, whether it is greedy below ε.
@@ -89,7 +113,7 @@ def nodes(file: str) -> list[ast.AST]:
 
 @cache
 def outline(file: str) -> Outline:
-    found = Outline({}, set(), {}, set(), set(), {})
+    found = Outline({}, set(), {}, {}, set(), set(), {})
     for node in nodes(file):
         if isinstance(node, ast.Subscript) and _calls(node.value, "reset"):
             found.pairs.update([node.lineno] * (ast.unparse(node.slice) == "0"))
@@ -98,8 +122,10 @@ def outline(file: str) -> Outline:
         ):
             is_target = re.search(r"(?i)(gamma|discount\w*) \*|max\(", ast.unparse(node))
             found.goal_tests.update([node.lineno] * bool(is_target))
-        if _calls(node, "append"):
-            found.appends.add(getattr(node, "lineno", 0))
+        added = node.right if isinstance(node, ast.BinOp) else getattr(node, "value", None)
+        is_sum = isinstance(node, (ast.BinOp, ast.AugAssign)) and isinstance(added, ast.List)
+        if is_sum or _calls(node, "append"):
+            found.keeps.add(lines_of(node)[0])
         if isinstance(node, (ast.If, ast.IfExp)) and (is_below := _below(node.test)) is not None:
             body = node.body if isinstance(node, ast.If) else [node.body]
             text = "".join(map(ast.unparse, body))
@@ -108,25 +134,30 @@ def outline(file: str) -> Outline:
         if not isinstance(node, (ast.Assign, ast.AugAssign)):
             continue
         target: ast.expr = node.targets[0] if isinstance(node, ast.Assign) else node.target
+        if isinstance(target, (ast.Tuple, ast.List)) and isinstance(node.value, ast.Call):
+            found.names[node.lineno] = [ast.unparse(each) for each in target.elts]
         if isinstance(target, (ast.Tuple, ast.List)) and _calls(node.value, "step"):
             if len(target.elts) in (3, 4, 5) and "*" not in ast.unparse(target):
                 found.unpacked[node.lineno] = len(target.elts)
         elif isinstance(target, (ast.Tuple, ast.List)) and _calls(node.value, "reset"):
             found.pairs.update([node.lineno] * (len(target.elts) == 2))
-        elif isinstance(target, ast.Subscript):
-            while isinstance(target, ast.Subscript):
-                target = target.value
-            if base := table_name(target):
-                is_name = isinstance(node, ast.Assign) and isinstance(node.value, ast.Name)
-                code = compile(base, f"<{base}>", "eval")
-                found.stores[node.lineno] = (code, node.end_lineno or node.lineno, is_name)
+        for each in getattr(target, "elts", [target]):
+            if isinstance(each, ast.Name) and meaning_of(each.id) == "r":
+                found.rewards[node.lineno] = lines_of(node), each.id
     return found
 
 
-def table_name(node: ast.expr) -> str:
-    """Of what is subscripted, if a plain name or attribute gives it."""
-    name = re.sub(r"\.(i?loc|i?at)$", "", ast.unparse(node))
-    return name if re.fullmatch(r"[\w.]+", name) else ""
+def lines_of(node: Any) -> range:
+    return range(node.lineno, node.end_lineno + 1)
+
+
+@cache
+def unread_gammas(file: str) -> list[str]:
+    """None in a notebook, where another cell may read it."""
+    names = [each for each in nodes(file) if isinstance(each, ast.Name)]
+    read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
+    unread = {each.id for each in names if len(each.id) > 1} - read
+    return [name for name in unread if meaning_of(name) == "gamma" and CELL not in file]
 
 
 def _below(test: ast.expr) -> bool | None:
@@ -158,6 +189,18 @@ def words_compared(file: str, name: str) -> list[str]:
     ]
 
 
+def actions_in(file: str) -> list[Any]:
+    """Those that the file writes out or counts, as in `self.n_actions = 6`."""
+    for node in nodes(file):
+        name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else ""
+        if isinstance(node, ast.Assign) and likely_meaning(name.rpartition(".")[2]) == "actions":
+            with suppress(ValueError, TypeError):
+                found = ast.literal_eval(node.value)
+                if 1 < len(found := list(range(found) if isinstance(found, int) else found)) < 30:
+                    return found
+    return []
+
+
 def names_unpacked(function: Any) -> list[str]:
     """What the parts of a step mean, going by how this function takes one apart."""
     code = function.__code__
@@ -178,6 +221,10 @@ def caller_in(frame: Any) -> tuple[str, int] | None:
             return None
         frame = frame.f_back
     return frame and (frame.f_code.co_filename, frame.f_lineno)
+
+
+def names_at(file: str, line: int) -> list[str]:
+    return outline(file).names.get(line, [])
 
 
 @cache

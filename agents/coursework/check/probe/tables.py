@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from enum import Enum
 from numbers import Real
 from typing import Any
 
@@ -12,7 +13,8 @@ import numpy as np
 
 from .source import is_their_class, is_theirs
 
-UNSET = math.nan
+Key = tuple[Any, ...]
+UNSET, LONGEST_STATE = math.nan, 12
 _NUMBERS = (float, int, np.number)
 
 
@@ -41,6 +43,33 @@ def number(value: Any) -> float:
     if not isinstance(value, _NUMBERS):
         raise TypeError
     return math.inf if value != value else float(value)
+
+
+def value_at(table: Any, address: list[Any], is_list: bool = False) -> float:
+    """Of a list, the mean. NaN where there is no number."""
+    try:
+        for index in address:
+            table = _entry(table, index) if isinstance(table, Mapping) else table[index]
+        if is_list:
+            return number(sum(table) / len(table))
+        return number(table.item() if getattr(table, "ndim", 1) == 0 else table)
+    except Exception:  # It is not there yet, in whatever way their kind of table says so.
+        return UNSET
+
+
+def leaves(value: Any, longest: float = LONGEST_STATE) -> Key:
+    """The plain parts of what could be a state or an action, however they are nested."""
+    if isinstance(value, (np.ndarray, np.generic)) and value.size <= longest:
+        value = value.tolist()
+    if isinstance(value, (int, float, str, bytes)):
+        return (value,)
+    if isinstance(value, (tuple, list)) and len(value) <= longest:
+        return tuple(leaf for part in value for leaf in leaves(part, longest))
+    if isinstance(value, Enum):
+        return (value.name,)
+    if is_their_object(value) and all(isinstance(v, Real) for v in vars(value).values()):
+        return leaves(list(vars(value).values()), longest)
+    return ()
 
 
 def _row(table: Any, state: Any, n_states: int, moves: list[Any]) -> Any:

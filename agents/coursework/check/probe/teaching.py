@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from . import source
 from .arguments import Caller, is_required, parameters_of
 from .conventions import meaning_of
-from .watch import Watch
+from .observer import Observer
 from .world import Recorder
 
 CHOOSES = r"(choose|select|get|pick|take|sample|next)_?(action|move)$|^(act|choose|decide|policy)$"
@@ -25,7 +25,15 @@ Step = dict[str, Any]
 
 def is_taught(learn: Any) -> bool:
     """Whether it is handed its experience."""
-    return any(each == "r" or re.search(PACKED, each) for each in parameters_of(learn))
+    takes = parameters_of(learn)
+    is_packed = "episodes" not in takes and any(re.search(PACKED, each) for each in takes)
+    return "r" in takes or is_packed
+
+
+def acts_and_learns(method: Any) -> bool:
+    """As in `act(state, reward, done)`."""
+    takes = parameters_of(method)
+    return bool(re.search(CHOOSES, method.__name__)) and "r" in takes and "a" not in takes
 
 
 def memory_of(model: Any, learn: Any) -> str:
@@ -39,7 +47,7 @@ def memory_of(model: Any, learn: Any) -> str:
 class Teacher:
     def __init__(self, call: Caller, model: Any, learn: Any) -> None:
         self.call, self.model, self.learn, self.env = call, model, learn, call.env
-        self.takes, self.facts = parameters_of(learn), Watch.current.facts
+        self.takes, self.facts = parameters_of(learn), Observer.current.facts
         self.order = source.names_unpacked(learn)  # Within a step that comes as one tuple.
         self.told = set(self.takes if "r" in self.takes else self.order)
         self.rng = random.Random(Recorder.rng.random())
@@ -51,6 +59,8 @@ class Teacher:
 
     def teach(self) -> NoReturn:
         starts = [each for each in self.methods(STARTS) if parameters_of(each)]
+        if self.model and acts_and_learns(self.learn):
+            self._follow(None)
         if (
             starts
             and "r" in self.told
@@ -64,11 +74,17 @@ class Teacher:
         """It keeps s and a itself, and answers each state with an action, as in RL-Glue."""
         ends = [each for each in self.methods(r"(^|_)end") if "r" in parameters_of(each)]
         while True:
-            a, ended = self.call(start, ("s",), s=self.env.reset()[0]), False
+            s, ended = self.env.reset()[0], False
+            a = self.call(start, ("s",), s=s) if start else self._first_action(s)
             while not ended:
                 s, r, ended, _, _ = self.env.step(a)
                 step = {"s": s, "s_next": s, "r": r, "terminated": ended, "truncated": False}
                 a = self.call(ends[0], r=r, s=s) if ended and ends else self._hand_over(step)
+
+    def _first_action(self, s: Any) -> Any:
+        for method in [each for each in self.methods(STARTS) if not parameters_of(each)][:1]:
+            method()
+        return self._hand_over({"s": s, "s_next": s, "r": 0.0, "terminated": False})
 
     def _lead(self) -> NoReturn:
         env, choosers = self.env, self.methods(CHOOSES)
@@ -121,7 +137,7 @@ class Teacher:
         )
 
     def _learn_from(self, step: Step) -> None:
-        value, watch = self._hand_over(step), Watch.current
+        value, watch = self._hand_over(step), Observer.current
         if value is not None and "a_next" not in self.told:  # It may be the a′ to take.
             self.facts["draws_own"] = True
         if isinstance(value, float) and not watch.steps[-1]["by"] and hasattr(self.model, "Q"):

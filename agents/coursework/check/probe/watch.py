@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from numbers import Real
@@ -14,25 +14,13 @@ from typing import Any
 import numpy as np
 
 from . import source, tables
+from .addresses import NO_VALUES, Addressed, Addresses, Log, is_a_tally, mean_of
 from .conventions import meaning_of
+from .observer import Enough, Observer, names_of, numbers_in, their_frames
+from .stores import Store, stores_in
 
 MOST_TABLES, MOST_TRIAL_STEPS, SMALL = 60, 20_000, 100_000
-SENT = ("name", "number", "log", "zeroed")
-
-
-class Enough(BaseException):
-    """Stops their code. No `except Exception` of theirs can catch it."""
-
-
-class Idle(BaseException):
-    """Their code has long been busy without a step."""
-
-
-def their_frames(frame: Any) -> Iterator[Any]:
-    while frame:
-        if source.is_theirs(frame.f_code.co_filename):
-            yield frame
-        frame = frame.f_back
+SENT = ("name", "number", "log", "zeroed", "is_mean")
 
 
 @cache
@@ -44,54 +32,19 @@ def _only_scores(code: Any) -> bool:
     )
 
 
-def names_of(frame: Any) -> list[str]:
-    """Of its function, and of its class if it has one."""
-    owners = [frame.f_locals["self"]] if "self" in frame.f_locals else []
-    return [frame.f_code.co_name, *(type(each).__name__ for each in owners)]
-
-
-def numbers_in(frame: Any) -> dict[str, float]:
-    """The numbers that this line could use, by name. The innermost of a name wins."""
-    found: dict[str, float] = {}
-    for each in their_frames(frame):
-        if each is not frame and each.f_code.co_name == "<module>":
-            break
-        own, code = each.f_locals, each.f_code
-        used = {name: each.f_globals[name] for name in code.co_names if name in each.f_globals}
-        literals = {f"#{c}": c for c in code.co_consts if isinstance(c, float)}
-        attributes = getattr(own.get("self"), "__dict__", {})
-        for prefix, scope in (("", own), ("self.", attributes), ("", used), ("", literals)):
-            for name, value in scope.items():
-                if isinstance(value, (float, int)) or type(value).__name__ == "float32":
-                    found.setdefault(prefix + name, float(value))
-    # A helper that has since returned may have used any of these.
-    found.update({f"#{v}": v for v in frame.f_globals.values() if type(v) is float})
-    return found
-
-
-class Watch:
-    """One stretch of their code: a top-level statement, or one call that we make."""
-
-    current: Watch
-    patience = 3.0  # In seconds without a step. Each time that it runs out, there is less.
-
-    def __init__(self, budget: int, focus: str, seconds: float) -> None:
-        self.budget, self.focus, self.moves = budget, focus, list[Any]()
-        Watch.patience = min(Watch.patience, seconds / 2)
-        self._due = monotonic() + seconds / 4  # Slow code is judged on fewer steps.
-        self.steps: list[dict[str, Any]] = []
-        self.facts: dict[str, Any] = {"given": {}, "owner": [], "is_overheard": False}
-        self.roots: dict[str, Any] = {}  # Objects of theirs that only we hold.
+class Watch(Observer):
+    def __init__(self, job: dict[str, Any], focus: str) -> None:
+        super().__init__(job, focus)
+        self.moves: list[Any] = []
+        self._addresses = Addresses(job["agent"])
         self.states: dict[Any, int] = {}
         self._tables: dict[Any, dict[str, Any]] = {}
         self._lately: set[Any] = set()
         self._n_states = 0
-        self.drawn: list[list[int]] = []  # Since the last step: each number, its range and line.
         # The world and the function of the last step, and of the first that was learned from.
         self._stepper = self._teacher = tuple[Any, ...]()
         self._updaters: dict[int, set[str]] = {}  # By table, what their code calls its own.
-        self.busy_since, self._lines, self._trials = monotonic(), 0, 0
-        Watch.current = self
+        self._trials = 0
 
     def number(self, state: Any) -> int:
         return self.states.setdefault(state, len(self.states))
@@ -128,26 +81,15 @@ class Watch:
         self._lately |= {s, s_next, *also}
         for table in self._tables.values():
             self._read(table)
+        self._addresses.settle(len(self.steps) - 1)
         if step["t"] == 0:
             self._lately = {s, s_next, *also}
-        if len(self.steps) >= self.budget or self.is_overdue(len(self.steps)):
+        if self.is_enough(len(self.steps)):
             raise Enough
         step["drawn"], self.drawn = self.drawn[-1:], []
         step["site"] = frames[0].f_lineno if frames else 0
         self.steps.append({"s": self.number(s), "s_next": self.number(s_next), "by": {}, **step})
         self.busy_since = monotonic()
-
-    def is_overdue(self, steps: int) -> bool:
-        return steps > 100 and monotonic() > self._due
-
-    def begin(self, frames: list[Any]) -> None:
-        self.facts["owner"] += [name for frame in frames for name in names_of(frame)]
-        at_hand = [value for frame in frames for value in frame.f_locals.values()]
-        own = frames[0].f_locals.values() if frames and frames[0].f_code.co_name[0] != "<" else ()
-        self.facts["words"] = [each for each in own if isinstance(each, str) and len(each) < 20]
-        may_be = {*self.facts["owner"], *(type(value).__name__ for value in at_hand)}
-        if self.focus and self.focus.partition(".")[0] not in may_be:
-            raise Enough
 
     def _consider(self, name: str, value: Any, most: int = MOST_TABLES) -> None:
         for label, each in tables.within(name, value):
@@ -185,62 +127,84 @@ class Watch:
             if frame.f_lineno in outline.goal_tests:
                 self.facts["doubt"] = "it tells the goal by its reward; go by `terminated`"
             self.note_choice(frame)
-            if store := outline.stores.get(frame.f_lineno):
-                self._storing(frame, store[0], store[2])
-            elif frame.f_lineno in outline.appends and "kept" not in self.steps[-1]:
+            if store := stores_in(file).get(frame.f_lineno):
+                with suppress(Exception):  # If the name is not there, their line will say so.
+                    self._storing(frame, store)
+            if frame.f_lineno in outline.keeps and "kept" not in self.steps[-1]:
                 names = [name for name in frame.f_locals if meaning_of(name) == "r"]
                 if names and isinstance(reward := frame.f_locals[names[0]], Real):
                     self.steps[-1]["kept"] = float(reward)
         return self.trace
 
-    def mind_the_time(self) -> None:
-        self._lines += 1
-        if not self._lines % 256 and monotonic() - self.busy_since > self.patience:
-            Watch.patience = max(Watch.patience / 3, 0.3)
-            raise Idle
+    def _storing(self, frame: Any, store: Store) -> None:
+        it = eval(store.table, frame.f_globals, frame.f_locals)
+        if len(self.steps) < 30 and getattr(it, "ndim", 2) > 1:
+            self._consider(store.name, it, 2 * MOST_TABLES)
+        table = self._tables.get(tables.identity(it))
+        if re.search(r"(?i)(^|\.)(q|v\b|value)", store.name) and not store.appends:
+            self._teacher = self._teacher or self._stepper
+        numbers = [table["number"] if table and table["rows"] else 0] * (not store.appends)
+        with suppress(Exception):  # A slice, say.
+            numbers += self._note_address(frame, store, it)
+        numbers = [each for each in numbers if each not in self.steps[-1]["by"] or not each]
+        is_setter = isinstance(store.value, ast.Name) and frame.f_code.co_name.lower()[:3] == "set"
+        at, seen = frame.f_back if is_setter else frame, numbers_in(frame) if numbers else {}
+        for number in numbers:
+            if len(self.steps) < 60:
+                self._updaters.setdefault(number, set()).update(names_of(frame))
+            self.note(number, at.f_code.co_filename, at.f_lineno, seen)
 
-    def note_choice(self, frame: Any) -> None:
-        """The first line to be reached that compares something with ε."""
-        file, line = frame.f_code.co_filename, frame.f_lineno
-        if "choice" not in self.facts and line in (choices := source.outline(file).choices):
-            self.facts.update(choice=source.place(file, line), greedy_below=choices[line])
+    def _note_address(self, frame: Any, store: Store, it: Any) -> list[int]:
+        if isinstance(store.value, ast.Constant) or re.search(NO_VALUES, store.name):
+            return []
+        indexed, *address = eval(store.address, frame.f_globals, frame.f_locals)
+        if not (table := self._addresses.of(store.name, it)):
+            return []
+        table.it, table.is_of_lists = it, table.is_of_lists or store.appends
+        table.storing(indexed, address)
+        return [table.number]
 
-    def _storing(self, frame: Any, base: Any, stores_a_name: bool) -> None:
-        with suppress(Exception):  # If the name is not there, their own line is about to say so.
-            it = eval(base, frame.f_globals, frame.f_locals)
-            if len(self.steps) < 30 and getattr(it, "ndim", 2) > 1:
-                self._consider(base.co_filename[1:-1], it, 2 * MOST_TABLES)
-            table = self._tables.get(tables.identity(it))
-            if re.search(r"(?i)[<.](q|v\b|value)", base.co_filename):
-                self._teacher = self._teacher or self._stepper
-            number = table["number"] if table and table["rows"] else 0
-            if number not in self.steps[-1]["by"] or not number:
-                is_setter = stores_a_name and frame.f_code.co_name.lower().startswith("set")
-                at = frame.f_back if is_setter else frame
-                if number and len(self.steps) < 60:
-                    self._updaters.setdefault(number, set()).update(names_of(frame))
-                self.note(number, at.f_code.co_filename, at.f_lineno, numbers_in(frame))
-
-    def note(self, table: int, file: str, line: int, numbers: dict[str, float]) -> None:
-        """Table 0 stands for any that the line could not be tied to."""
-        self.steps[-1]["by"][table] = {"file": file, "line": line, "numbers": numbers}
-
-    def recording(self) -> dict[str, Any]:
-        places = {(by["file"], by["line"]) for step in self.steps for by in step["by"].values()}
-        changed = [
+    def _changed_tables(self) -> list[dict[str, Any]]:
+        """Those that can be read by state, and then those that cannot."""
+        found = [
             each
             for each in self._tables.values()
             if len(each["log"]) > len(each["rows"]) or (each["log"] and self.facts["is_real"])
         ]
+        logs = list(self._addresses.logs(self.steps, list(self.states), self.moves))
+        unread = [
+            (table, log)
+            for table, log in logs
+            if not table.is_of_lists and not any(_tells(each["log"], log) for each in found)
+        ]
+        misread = [tables.identity(table.it) for table, _ in unread]
+        found = [each for each in found if tables.identity(each["it"]) not in misread]
+        found += [_sent(table, log) for table, log in unread]
+        if self.job["agent"].startswith("mc") and all(is_a_tally(each["name"]) for each in found):
+            found += [_sent(table, log, is_mean=True) for table, log in mean_of(logs)]
+        return found
+
+    def recording(self) -> dict[str, Any]:
+        changed = self._changed_tables()
         updaters = {each["number"]: self._updaters.get(each["number"], set()) for each in changed}
         wanted = set(filter(None, self.focus.split("."))) - set(self.facts["owner"])
         changed = [each for each in changed if wanted <= updaters[each["number"]]]
-        return {
-            **self.facts,
+        return super().recording() | {
             "updaters": sorted({name for each in changed for name in updaters[each["number"]]}),
-            "steps": self.steps,
             "actions": list(map(str, self.moves)),
             "states": [state if isinstance(state, int) else str(state) for state in self.states],
-            "tables": [{key: each[key] for key in SENT} for each in changed],
-            "places": {f"{file}:{line}": source.place(file, line) for file, line in places},
+            "tables": [{key: each[key] for key in SENT if key in each} for each in changed],
         }
+
+
+def _sent(table: Addressed, log: Log, is_mean: bool = False) -> dict[str, Any]:
+    known = {"name": table.name, "number": table.number, "it": table.it, "log": log}
+    return known | {"zeroed": tables.has_zero_row(table.it), "is_mean": is_mean}
+
+
+def _tells(log: Log, other: Log) -> bool:
+    """Whether one log has most of the changes that the other has."""
+    rows = {(i, s): np.nan_to_num(row).tolist() for i, s, row in log}
+    seen = {(s, *row): (i, s) for i, s, row in reversed(other[:200])}  # Each row, when first met.
+    told = [rows.get(at) == np.nan_to_num(row).tolist() for (_, *row), at in seen.items() if at[0]]
+    return sum(told) >= len(told) / 2

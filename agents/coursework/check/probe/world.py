@@ -19,10 +19,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from . import source
-from .conventions import CannotRun, counts, likely_meaning
+from .blank import Blank, in_their_order, members_named
+from .conventions import CannotRun
 from .imports import gym_module
+from .observer import Observer
 from .real_world import RealWorld, Survey, plain
-from .watch import Watch
 
 gym = gym_module()
 MEAN_REWARDS = (-7, 3, -2, 2, -1)  # By live state. Losses make even a greedy agent try each action.
@@ -42,16 +43,19 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
     surveys: ClassVar[dict[str, Survey]] = {}
     rng = random.Random()
 
-    def __init__(self, it: Any = None, name: str | None = None, n_actions: int = 4) -> None:
-        """Without a world to stand in for, it has seven states."""
-        self._real = RealWorld(it, self.options["listens"]) if it else None
+    def __init__(self, it: Any = None, name: str | None = None) -> None:
+        """`it` is the world to stand in for."""
+        it = Blank() if it is None else it
+        self._blank = it if isinstance(it, Blank) else None
+        self._real = None if self._blank else RealWorld(it, self.options["listens"])
         self._name, self._t = name, 0
-        self._is_gym = it is None or isinstance(it, gym.Env)
-        self._is_real, self._is_over = bool(it) and self.options["real"], False
+        self._is_gym = isinstance(it, (Blank, gym.Env))
+        self._is_real, self._is_over = bool(self._real) and self.options["real"], False
         self.cuts, self.forced, self.is_handed = self.options["cuts"], False, False
         self._met: list[Any] = []  # In this episode.
-        self.nS, self.moves = 7, list(range(n_actions))
-        self._survey = Survey([0, 1, 2, 3, 4, 5], True, [6], False, True)
+        self._is_reset = False  # Ever, by them.
+        blank = self._blank or Blank()
+        self.nS, self.moves, self._survey = len(blank.states), blank.moves, blank.survey
         if real := self._real:
             self.nS, self.moves, self.spec = real.n_states, real.moves, getattr(it, "spec", None)
             self.cuts &= bool(getattr(self.spec, "max_episode_steps", None))
@@ -64,6 +68,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             self.made.append(self)
         self.nA, self.ends = len(self.moves), self._survey.ends or [self.nS - 1]
         self._live = self._survey.live[: len(MEAN_REWARDS)]
+        self.first = self._live[0]
         self._spare = self._survey.live[len(MEAN_REWARDS) :][:1]
         self._state = real.reset() if real and self._is_real else self._live[0]
         spaces = {"observation_space": self.nS or 1, "action_space": self.nA}
@@ -75,7 +80,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
     def blank_tables(self, width: int) -> list[Any]:
         """With no width, of state values."""
         rows = defaultdict(lambda: np.zeros(width) if width else 0.0)  # type: ignore[var-annotated]
-        return [np.zeros((self.nS, width) if width else self.nS)] * bool(self.nS) + [rows]
+        shape = (self._blank.shape if self._blank else (self.nS,)) + (width,) * bool(width)
+        return [np.zeros(shape)] * bool(self.nS) + [rows]
 
     def policies(self) -> list[Any]:
         """Some to predict for, whether they index it or call it: an action, chances, or both."""
@@ -100,8 +106,10 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
                 self._real.state = self._state
         else:
             super().__setattr__(name, value)
-            if not re.search("max|spec|render|n[SA]$", name):
-                Watch.current.facts["doubt"] = f"it sets `env.{name}`; let `reset` pick the start"
+            if not re.search("max|spec|render|n[SA]$|^isd$", name):
+                Observer.current.facts["doubt"] = (
+                    f"it sets `env.{name}`; let `reset` pick the start"
+                )
         if self._real:
             with suppress(AttributeError):
                 setattr(self._real.inner, name, value)
@@ -110,27 +118,26 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         if name.startswith("__") or name == "_real":
             raise AttributeError(name)
         if self._holds_the_state(name):
-            return self._state
+            return self._observation()
         if self._real and hasattr(self._real.inner, name):
-            is_set_up = name.startswith("set_") and not Watch.current.steps
+            is_set_up = name.startswith("set_") and not Observer.current.steps
             if re.search(OUT_OF_STEP, name) and not (self._is_real or is_set_up):
-                Watch.current.facts["doubt"] = (
+                Observer.current.facts["doubt"] = (
                     f"it uses `env.{name}`; go by what `reset` and `step` return"
                 )
             return getattr(self._real.inner, name)
         usual = {"env": self, "seed": lambda *_, **__: None, "_max_episode_steps": 100}
-        members = {"states": list(range(self.nS)), "actions": self.moves}.get(
-            likely_meaning(name) or ""
-        )
-        if members and name not in usual:
-            found = len(members) if counts(name.removeprefix("get_")) else members
-            return (lambda *_: found) if name.startswith("get") else found
-        if name not in usual:
+        blank, found = self._blank, usual.get(name)
+        if found is None and blank:
+            found = blank.answer(name, self)
+        if found is None:
+            found = members_named(name, blank.states if blank else [*range(self.nS)], self.moves)
+        if found is None:
             raise AttributeError(f"the checking world has no {name!r}")
-        return usual[name]
+        return found
 
     def _is_within(self, last: int) -> bool:
-        watch = Watch.current
+        watch = Observer.current
         return not self.options["real"] and len(watch.steps) >= watch.budget - last
 
     def _info(self) -> dict[str, Any]:
@@ -139,6 +146,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
     def _width(self, caller: tuple[str, int] | None) -> int:
         if caller and self._real and not self._is_gym:
             return self._real.width
+        if caller and self._blank and len(source.names_at(*caller)) in (2, 3):
+            return 3
         return source.step_width(*caller) if caller else 5
 
     def reset(self, *given: Any, **named: Any) -> Any:
@@ -147,21 +156,42 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             self._state = real.reset(*given, **named)
         elif real and self._is_real:
             self._state = real.reset()
+        elif self._blank and given and plain(given[0]) in self._blank.states:
+            self._state = plain(given[0])
+        elif "isd" in vars(self):  # The old Gym's chances of each start, which they have set.
+            self._state = self.rng.choices(range(self.nS), self.isd)[0]
         else:
             self._state = self.rng.choice(self._live[: 1 if self._survey.has_one_start else None])
-        self._t, self._is_over, self._met = 0, False, []
-        if self._spare and self._is_within(TIED_STEPS):
-            self._state = self._spare[0]
+        self._is_reset = True
+        self._start(self._spare[0] if self._spare and self._is_within(TIED_STEPS) else self._state)
         if caller and caller[1] not in source.outline(caller[0]).pairs:
+            if self._blank and len(source.names_at(*caller)) == 3:
+                return self._state, 0.0, False
             is_bare = not real.gives_info if real and not self._is_gym else self._width(caller) < 5
             if is_bare or self.options.get("new_step_api"):
-                return self._state
-        return self._state, self._info()
+                return self._observation()
+        return self._observation(), self._info()
 
-    def step(self, action: Any) -> Any:
+    def _start(self, state: Any) -> None:
+        self._state, self._t, self._is_over, self._met = state, 0, False, []
+
+    def _observation(self) -> Any:
+        return self._real.observation(self._state) if self._real else self._state
+
+    def step(self, action: Any, *rest: Any) -> Any:
+        """A world that is missing may have been one that is told the state: `step(s, a)`."""
         frame = sys._getframe(1)
-        watch, width, s = Watch.current, self._width(source.caller_in(frame)), self._state
-        if (move := plain(action)) not in self.moves:
+        caller = source.caller_in(frame)
+        if self._blank and rest:
+            if self._is_over or plain(action) != self._state:
+                self._start(plain(action))
+            action = rest[0]
+        elif self._blank and self._is_over and not self._is_reset:
+            self._start(self.first)
+        watch, width, s = Observer.current, self._width(caller), self._state
+        if (
+            move := plain(np.squeeze(action) if np.size(action) == 1 else action)
+        ) not in self.moves:
             raise CannotRun(f"there is no action {move!r}")
         a, is_last, is_idle = self.moves.index(move), self._is_within(LAST_STEPS), self._is_over
         time.sleep = lambda seconds: None  # From here on, pauses are only for show.
@@ -180,7 +210,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
                 (self._live if is_last else self.ends) if ended else ahead
             )
             mean = MEAN_REWARDS[self._live.index(s)] if s in self._live else 0
-            r, info = round(mean + self.rng.uniform(-4, 4), 2) or 0.01, self._info()
+            places = 0 if self.options["pays_whole"] else 2
+            r, info = round(mean + self.rng.uniform(-4, 4), places) or 10**-places, self._info()
         if not is_trial:
             watch.enter(self.moves, self.nS)
             watch.facts.update(
@@ -188,6 +219,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
                 old_api=width == 4 and self._is_gym, is_real=self._is_real, is_own=bool(self._real),
                 sure_end=bool(self._survey.ends), pays_at_end=self._survey.pays_at_end,
                 repeats=self._survey.repeats, is_handed=self.is_handed,
+                makes_its_own=self.options["makes_its_own"],
             )  # fmt: skip
             watch.step(
                 s, self._state, [] if self._is_real else self._live + self.ends,
@@ -195,7 +227,10 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
                 is_probe=is_last, is_idle=is_idle, forced=self.forced,
             )  # fmt: skip
         self._t, self._is_over = self._t + 1, ended
-        return (self._state, r, *([ended, cut] if width == 5 else [ended or cut]), info)[:width]
+        s_next = self._observation()
+        if self._blank and caller and len(names := source.names_at(*caller)) in (2, 3):
+            return in_their_order(names, {"s_next": s_next, "r": r, "terminated": ended})
+        return (s_next, r, *([ended, cut] if width == 5 else [ended or cut]), info)[:width]
 
     _reset, _step = reset, step  # The oldest Gym's names, which courses' own worlds keep.
 

@@ -1,0 +1,104 @@
+"""For code handed in without its world: one that answers to whatever worlds are usually asked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+from .conventions import SETTINGS, counts, likely_meaning, meaning_of, words_of
+from .imports import gym_module
+from .real_world import Survey, plain
+
+gym = gym_module()
+SIDE = 3
+STEPS = r"^(transit\w*|(take|do|make|perform|execute|apply)(_(action|step|move))?|move|act)$"
+RESETS = r"^(restart|(re)?(init|set)_(state|start)|(new|start)_(episode|game))$"
+# What each name in `a, b, c = env.step(…)` takes, if it is not one of the usual spellings.
+PARTS = {"r": "rew", "terminated": "done|term|end|goal|over|^t$", "s_next": "state|obs|pos|^n?s"}
+
+
+class _Asked:
+    """Some worlds have as a method what others have as an attribute."""
+
+    def __call__(self, *_: Any) -> Any:
+        return self
+
+
+class _Number(_Asked, int): ...
+
+
+class _Cell(_Asked, tuple): ...  # type: ignore[type-arg]
+
+
+class _Members(_Asked, list): ...  # type: ignore[type-arg]
+
+
+class _Space(_Asked, gym.spaces.Discrete):  # type: ignore[name-defined,misc]
+    """It also passes for its size, or for a list of its members."""
+
+    def __index__(self) -> int:
+        return int(self.n)
+
+    def __getitem__(self, member: int) -> int:
+        return range(self)[member]
+
+    __len__ = __index__
+
+
+def members_named(name: str, states: list[Any], moves: list[Any]) -> Any:
+    """Its states or its actions, or how many there are. None if the name asks for neither."""
+    members = {"states": states, "actions": moves}.get(likely_meaning(name) or "")
+    is_count = counts(name.removeprefix("get_"))
+    return (_Number(len(members)) if is_count else _Members(members)) if members else None
+
+
+class Blank:
+    def __init__(self, moves: Sequence[Any] = range(4), is_grid: bool = False) -> None:
+        """A grid's states are (row, column)."""
+        cells = list(product(range(SIDE), repeat=2))
+        self.states: list[Any] = cells if is_grid else list(range(len(cells)))
+        self.shape = (SIDE, SIDE) if is_grid else (len(cells),)
+        self.moves = list(moves)
+        self.survey = Survey(self.states[:-1], True, self.states[-1:], False, True)
+        self.action_space, self.observation_space = _Space(len(moves)), _Space(len(cells))
+        if is_grid:
+            self.observation_space = gym.spaces.Tuple([gym.spaces.Discrete(SIDE)] * 2)
+            vars(self.observation_space).update(n=len(cells), nvec=self.shape)
+
+    def answer(self, name: str, env: Any) -> Any:
+        """None if the name says nothing to it."""
+        start, goal = (_asked(each) for each in (self.states[0], self.states[-1]))
+
+        def is_over(s: Any = None) -> bool:
+            return bool(plain(env.state if s is None else s) == goal)
+
+        answers = {
+            STEPS: env.step,
+            RESETS: env.reset,
+            r"^is_(term|goal|done|end|over|final)|^(terminal|game_over)$": is_over,
+            r"(terminal|goal|end)_states|^terminals$|^goals$": _Members([goal]),
+            r"^(get_)?(start|init)(ing|ial)?(_(state|pos\w*))?$": start,
+            r"^(get_)?(goal|end|terminal)(_(state|pos\w*))?$": goal,
+            r"^(get_)?(current_)?(state|pos\w*|obs\w*)$": _asked(env.state),
+            r"shape$|^dims$": (SIDE, SIDE),
+            r"(^|_)(height|width|n?rows?|n?col(umn)?s?|length|[hwmn])$|^(grid_)?size$": SIDE,
+            r"^(gamma|discount(_factor)?)$": SETTINGS["gamma"],
+            r"^(print|show|plot|draw|display|visuali[sz]e)": lambda *_, **__: None,
+        }
+        return next((v for its, v in answers.items() if re.search(its, words_of(name))), None)
+
+
+def _asked(state: Any) -> Any:
+    return _Cell(state) if isinstance(state, tuple) else _Number(state)
+
+
+def in_their_order(names: list[str], step: dict[str, Any]) -> tuple[Any, ...]:
+    """Two or three of s′, r and `terminated`, for a line that takes them into these names."""
+    usual = list(step)[: len(names)]
+    meant = [
+        meaning if meaning in usual else next((m for m in PARTS if re.search(PARTS[m], name)), "")
+        for name, meaning in ((name.lower(), meaning_of(name)) for name in names)
+    ]
+    return tuple(map(step.get, meant if set(meant) == set(usual) else usual))

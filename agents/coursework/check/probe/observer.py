@@ -1,0 +1,122 @@
+"""What is common to both ways of recording their code: when to stop it, and what its frames say."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from time import monotonic
+from typing import Any
+
+from . import source
+
+
+class Enough(BaseException):
+    """Stops their code. No `except Exception` of theirs can catch it."""
+
+
+class Idle(BaseException):
+    """Their code has long been busy without a step."""
+
+
+def their_frames(frame: Any) -> Iterator[Any]:
+    while frame:
+        if source.is_theirs(frame.f_code.co_filename):
+            yield frame
+        frame = frame.f_back
+
+
+def names_of(frame: Any) -> list[str]:
+    """Of its function, and of its class if it has one."""
+    owners = [frame.f_locals["self"]] if "self" in frame.f_locals else []
+    return [frame.f_code.co_name, *(type(each).__name__ for each in owners)]
+
+
+def numbers_in(frame: Any) -> dict[str, float]:
+    """The numbers that this line could use, by name. The innermost of a name wins."""
+    found: dict[str, float] = {}
+    for each in their_frames(frame):
+        if each is not frame and each.f_code.co_name == "<module>":
+            break
+        own, code = each.f_locals, each.f_code
+        # A γ that their file sets and never reads can only have been meant for this line.
+        names = *code.co_names, *source.unread_gammas(code.co_filename)
+        used = {name: each.f_globals[name] for name in names if name in each.f_globals}
+        literals = {f"#{c}": c for c in code.co_consts if isinstance(c, float)}
+        attributes = getattr(own.get("self"), "__dict__", {})
+        for prefix, scope in (("", own), ("self.", attributes), ("", used), ("", literals)):
+            for name, value in scope.items():
+                if isinstance(value, (float, int)) or type(value).__name__ == "float32":
+                    found.setdefault(prefix + name, float(value))
+    # A helper that has since returned may have used any of these.
+    for scope in (frame.f_globals, vars(sys.modules["__main__"])):
+        found.update({f"#{v}": v for v in scope.values() if type(v) is float})
+    return found
+
+
+class Observer:
+    """Of one stretch of their code: a top-level statement, or one call that we make."""
+
+    current: Observer
+    patience = 3.0  # In seconds without a step. Each time that it runs out, there is less.
+
+    def __init__(self, job: dict[str, Any], focus: str) -> None:
+        self.job, self.budget, self.focus = job, job["steps"], focus
+        Observer.patience = min(Observer.patience, job["seconds"] / 2)
+        self._due = monotonic() + job["seconds"] / 4  # Slow code is judged on fewer steps.
+        self.steps: list[dict[str, Any]] = []
+        self.facts: dict[str, Any] = {"given": {}, "owner": [], "is_overheard": False}
+        self.roots: dict[str, Any] = {}  # Objects of theirs that only we hold.
+        self.drawn: list[list[int]] = []  # Since the last step: each number, its range and line.
+        self.busy_since, self._lines = monotonic(), 0
+        Observer.current = self
+
+    def passes_over(self, env: object, frame: Any) -> bool:
+        """Whether this step is only to score the policy."""
+        return False
+
+    def enter(self, moves: list[Any], n_states: int) -> None:
+        """A world with these actions is about to step."""
+
+    def step(self, s: Any, s_next: Any, also: list[Any], **step: Any) -> None:
+        """It has stepped. `also` are the other states whose rows matter."""
+
+    def trace(self, frame: Any, event: str, _: Any) -> Any:
+        raise NotImplementedError
+
+    def is_enough(self, steps: int) -> bool:
+        return bool(steps >= self.budget or (steps > 100 and monotonic() > self._due))
+
+    def begin(self, frames: list[Any]) -> None:
+        self.facts["owner"] += [name for frame in frames for name in names_of(frame)]
+        at_hand = [value for frame in frames for value in frame.f_locals.values()]
+        own = frames[0].f_locals.values() if frames and frames[0].f_code.co_name[0] != "<" else ()
+        self.facts["words"] = [each for each in own if isinstance(each, str) and len(each) < 20]
+        may_be = {*self.facts["owner"], *(type(value).__name__ for value in at_hand)}
+        if self.focus and self.focus.partition(".")[0] not in may_be:
+            raise Enough
+
+    def mind_the_time(self) -> None:
+        self._lines += 1
+        if not self._lines % 256 and monotonic() - self.busy_since > self.patience:
+            Observer.patience = max(Observer.patience / 3, 0.3)
+            raise Idle
+
+    def note_choice(self, frame: Any) -> None:
+        """The first line to be reached that compares something with ε."""
+        file, line = frame.f_code.co_filename, frame.f_lineno
+        if "choice" not in self.facts and line in (choices := source.outline(file).choices):
+            self.facts.update(choice=source.place(file, line), greedy_below=choices[line])
+
+    def note(self, table: int, file: str, line: int, numbers: dict[str, float]) -> None:
+        """The line that stored into a table. Table 0 stands for any that is not known."""
+        self.steps[-1]["by"][table] = {"file": file, "line": line, "numbers": numbers}
+
+    def recording(self) -> dict[str, Any]:
+        places = {(by["file"], by["line"]) for step in self.steps for by in step["by"].values()}
+        return {
+            **self.facts,
+            "updaters": [],
+            "tables": [],
+            "steps": self.steps,
+            "places": {f"{file}:{line}": source.place(file, line) for file, line in places},
+        }

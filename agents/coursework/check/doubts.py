@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from agents.coursework.check.history import History
 from agents.coursework.check.verdict import Verdict
 
@@ -27,19 +29,25 @@ def doubt_about(verdict: Verdict, history: History) -> str | None:
 def _shows_ends(history: History) -> bool:
     """Where steps are known only by their updates, a last one with no update leaves no trace."""
     ends = sum(step.terminated for step in history.steps)
-    return ends >= max(3, sum(step.truncated for step in history.steps) / 10)
+    cuts = sum(step.truncated for step in history.steps)
+    return ends >= max(3, cuts / 10) or not ends + cuts
 
 
 def _is_no_quirk_of_its_world(verdict: Verdict, history: History) -> bool:
     kinds, formula = {each.kind for each in verdict.faults}, verdict.their_formula or "r"
     cuts = sum(step.truncated for step in history.steps)
     is_rare = sum(each.is_wrong for each in verdict.updates) <= cuts
+    sizes = {each.step: each.step_size for each in verdict.updates}
+    is_own_size = verdict.alpha or any(
+        np.isclose(own[list(sizes)], list(sizes.values())).mean() > 0.5
+        for own in history.series("alpha")
+    )
     quirks = (
         "never-explored" in kinds,  # Some actions may be illegal.
         "worst-action" in kinds,  # Its rewards may be costs.
         "- γ·" in formula,  # The next move may be an opponent's.
         "resampled-action" in kinds and is_rare,  # A time limit may have cut in unseen.
         # What was taken for r may be something else, and a step size that varies can hide that.
-        "unexplained" in kinds or not re.search(r"\br\b", formula) or not verdict.alpha,
+        "unexplained" in kinds or not re.search(r"\br\b", formula) or not is_own_size,
     )
     return not any(quirks)

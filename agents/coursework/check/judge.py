@@ -100,9 +100,7 @@ def _past_guessing(recordings: list[Recording], agent: str) -> list[Recording]:
     """A mistake that is the same whatever we pass for a parameter is not of our making."""
     sure = [each | {"guessed": None} for each in recordings if each.get("guessed")]
     verdicts = (judge_recording(each, agent) for each in sure)
-    findings = {
-        (v.verdict, v.place, v.their_formula, *(f.kind for f in v.faults)) for v in verdicts
-    }
+    findings = {(v.verdict, v.their_formula, *(f.kind for f in v.faults)) for v in verdicts}
     if len(sure) > 1 and len(findings) == 1:
         return [each for each in recordings if not each.get("guessed")] + sure[:1]
     return recordings

@@ -88,6 +88,8 @@ class OneStep:
             return self.blamed(fault("stale-state"))
         if self.seen.loses_first_steps():
             return self.blamed(fault("stale-state", FIRST_STEP))
+        if self.history.recording.get("loses_last_steps"):
+            return self.blamed(fault("skipped-last-update"))
         if self.seen.steps_twice():
             return self.blamed(fault("stale-state", STEPS_TWICE))
         if self.seen.is_whole():

@@ -33,12 +33,15 @@ class Addressed:
     def __init__(self, name: str, number: int, it: Any) -> None:
         self.name, self.number, self.it = name, number, it
         self.is_of_lists = False
+        self.is_plain = True  # While it stays one object, and has (s, a) at [s, a].
         self.changes: list[Change] = []
         self._addresses: dict[Key, list[Any]] = {}
         self._indexed: Any = None
         self._pending: dict[Key, float] = {}  # The old values of what this step has stored into.
 
-    def storing(self, indexed: Any, address: list[Any]) -> None:
+    def storing(self, it: Any, indexed: Any, address: list[Any], appends: bool) -> None:
+        self.is_plain &= tables.identity(it) == tables.identity(self.it)
+        self.it, self.is_of_lists = it, self.is_of_lists or appends
         if (key := leaves(address, math.inf)) not in self._pending:
             self._indexed, self._addresses[key] = indexed, address
             self._pending[key] = tables.value_at(indexed, address, self.is_of_lists)
@@ -129,6 +132,7 @@ class Addresses:
                 pairs = [(step["s"], step["a"] if columns is moves else 0) for step in steps]
                 plain = [leaves([states[s], columns[a]], math.inf) for s, a in pairs]
                 if keys := table.keys_of(occasions, pairs, plain):
+                    table.is_plain &= set(keys.values()) <= set(plain)
                     yield table, table.log(keys, columns, starts)
                     break
 

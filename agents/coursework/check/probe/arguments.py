@@ -130,7 +130,7 @@ class Caller:
 
     def _words(self, name: str, target: Any) -> list[str]:
         code = source.code_of(target)
-        words = source.words_compared(code.__code__.co_filename, name) if code else []
+        words = source.values_compared(code.__code__.co_filename, name, str) if code else []
         return sorted(
             words, key=lambda word: (rule_named(word) != self.agent, "greedy" not in word)
         )

@@ -12,7 +12,7 @@ from .imports import gym_module
 from .real_world import Survey, plain
 
 gym = gym_module()
-SIDE = 3
+SIDE, END = 3, 6  # Few worlds have fewer states than these use, whatever their code has written in.
 STEPS = r"^(transit\w*|(take|do|make|perform|execute|apply)(_(action|step|move))?|move|act)$"
 RESETS = r"^(restart|(re)?(init|set)_(state|start)|(new|start)_(episode|game))$"
 # What each name in `a, b, c = env.step(…)` takes, if it is not one of the usual spellings.
@@ -61,7 +61,7 @@ class Blank:
         self.states: list[Any] = cells if is_grid else list(range(len(cells)))
         self.shape = (SIDE, SIDE) if is_grid else (len(cells),)
         self.moves = list(moves)
-        self.survey = Survey(self.states[:-1], True, self.states[-1:], False, True)
+        self.survey = Survey(self.states[:END], True, [self.states[END]], False, True)
         self.action_space, self.observation_space = _Space(len(moves)), _Space(len(cells))
         if is_grid:
             self.observation_space = gym.spaces.Tuple([gym.spaces.Discrete(SIDE)] * 2)
@@ -69,7 +69,7 @@ class Blank:
 
     def answer(self, name: str, env: Any) -> Any:
         """None if the name says nothing to it."""
-        start, goal = (_asked(each) for each in (self.states[0], self.states[-1]))
+        start, goal = (_asked(each) for each in (self.states[0], self.states[END]))
 
         def is_over(s: Any = None) -> bool:
             return bool(plain(env.state if s is None else s) == goal)

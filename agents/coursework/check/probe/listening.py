@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import random
+import re
 import time
 from collections import Counter
 from contextlib import suppress
@@ -25,6 +26,7 @@ class Statement(NamedTuple):
 
     lines: range
     name: str
+    is_call: bool = False
     store: Store | None = None
 
 
@@ -34,12 +36,12 @@ def _statements(file: str) -> dict[int, Statement]:
     for line, store in stores_in(file).items():
         is_update = store.parts and not store.appends and not isinstance(store.value, ast.Constant)
         if is_update and is_for_values(store.name):
-            found[line] = Statement(store.lines, store.name, store)
+            found[line] = Statement(store.lines, store.name, store=store)
     return found
 
 
 def _is_reward(name: str, scope: dict[str, Any]) -> bool:
-    is_row = name == "r" and ("c" in scope or "col" in scope)
+    is_row = re.match("r(_|$)", name) and (f"c{name[1:]}" in scope or "col" in scope)
     return meaning_of(name) == "r" and isinstance(scope.get(name), Real) and not is_row
 
 
@@ -56,6 +58,7 @@ class Listener(Observer):
     def __init__(self, job: dict[str, Any], focus: str) -> None:
         super().__init__(job, focus)
         self._heard: list[Heard] = []
+        self._paid = Counter[Any]()  # Since the last update: by line, the rewards that calls gave.
         self._rewards, self._noise = Counter[Any](), random.Random(job["seed"])
         # By frame, with its variables and the old value: the same line may go on to change s.
         self._under_way: dict[Any, tuple[Statement, dict[str, Any], float]] = {}
@@ -78,8 +81,10 @@ class Listener(Observer):
             begun = _statements(frame.f_code.co_filename).get(frame.f_lineno)
         if done or begun:
             scope = frame.f_locals  # Asking the frame for them again would undo a change.
-        if done and not done.store and not self.job["real"]:
-            self._vary(scope, done.name)
+        if done and not done.store:
+            self._paid.update([(frame.f_code, done.lines[0])] * done.is_call)
+            if not self.job["real"]:
+                self._vary(scope, done.name)
         if begun:
             old = _value(begun.store, frame, scope) if begun.store else 0.0
             self._under_way[frame] = begun, dict(scope), old
@@ -111,7 +116,9 @@ class Listener(Observer):
         line = {"file": frame.f_code.co_filename, "line": store.lines[0]}
         where = (table, store.name, list(parts), store.is_action_first)
         values = (old, _value(store, frame, own), float(r))
-        self._heard.append(Heard(*where, *values, variables, line | {"numbers": numbers_in(frame)}))
+        seen = variables, line | {"numbers": numbers_in(frame)}, self._paid
+        self._heard.append(Heard(*where, *values, *seen))
+        self._paid = Counter()
         self.busy_since = monotonic()
         if self.is_enough(len(self._heard)):
             raise Enough

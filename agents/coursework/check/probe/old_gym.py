@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import inspect
 import sys
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -40,6 +41,11 @@ class _Draw(np.ndarray):
         return int(self.item())
 
 
+def _drawn_by(draw: Any, *given: Any, **named: Any) -> Any:
+    drawn = draw(*given, **named)
+    return drawn.view(_Draw) if getattr(drawn, "shape", ()) == (1,) else drawn
+
+
 def _passed_on(wrapper: Any, name: str) -> Any:
     if name.startswith("_") or name == "env":
         raise AttributeError(name)
@@ -47,16 +53,13 @@ def _passed_on(wrapper: Any, name: str) -> Any:
 
 
 def restore() -> None:
-    real_randint, real_sum = np.random.randint, np.sum
+    real_sum = np.sum
 
     def total(values: Any, *given: Any, **named: Any) -> Any:
         return sum(values) if inspect.isgenerator(values) else real_sum(values, *given, **named)
 
-    def randint(*given: Any, **named: Any) -> Any:
-        drawn = real_randint(*given, **named)
-        return drawn.view(_Draw) if getattr(drawn, "shape", ()) == (1,) else drawn
-
-    vars(np.random)["randint"] = randint
+    for name in ("randint", "choice"):
+        vars(np.random)[name] = partial(_drawn_by, getattr(np.random, name))
     vars(np).update({"int": int, "float": float, "Inf": np.inf, "sum": total})
     gym.Wrapper.__getattr__ = _passed_on
     toy_text = importlib.import_module(f"{gym.__name__}.envs.toy_text")

@@ -33,6 +33,7 @@ class Heard(NamedTuple):
     r: float
     variables: dict[tuple[int, str], Key]  # By how far out their scope is, and their name.
     line: dict[str, Any]
+    paid: Counter[Any]  # By line, how many rewards a call has given since the last update.
 
 
 def _entries(table: Any, key: Key = ()) -> Iterator[tuple[Key, float]]:
@@ -58,7 +59,7 @@ def _split(key: Key, like: Heard, agent: str) -> tuple[Key, Key]:
 
 def _next_states(heard: list[Heard], states: list[Key]) -> list[Key] | None:
     """Part by part, since a row and a column may each have a variable."""
-    columns, going = [], [i for i, each in enumerate(heard[:-1]) if not _says_done(each)]
+    columns, going = [], [i for i, is_done in enumerate(_said_done(heard)[:-1]) if not is_done]
     for part in range(len(states[0])):
         turns = [i for i in going if states[i][part] != states[i + 1][part]]
         foretold = Counter(
@@ -78,9 +79,24 @@ def _next_states(heard: list[Heard], states: list[Key]) -> list[Key] | None:
     return list(zip(*columns))  # noqa: B905  Their Python may be 3.9.
 
 
-def _says_done(heard: Heard) -> bool:
-    flags = (v for (_, name), v in heard.variables.items() if meaning_of(name) == "terminated")
-    return next(flags, ()) == (True,)
+def _said_done(heard: list[Heard]) -> list[bool]:
+    """A flag that is nearly always up means the opposite of its name, and is not heeded."""
+    flags = (
+        next((v for (_, name), v in each.variables.items() if meaning_of(name) == "terminated"), ())
+        for each in heard
+    )
+    said = [flag == (True,) for flag in flags]
+    return said if sum(said) < 0.9 * len(said) else [False] * len(said)
+
+
+def _loses_last_steps(heard: list[Heard], steps: list[dict[str, Any]]) -> bool:
+    """Whether the line that pays each step is run once more between two episodes' updates."""
+    line, _ = Counter(line for each in heard for line in each.paid).most_common(1)[0]
+    firsts = [i for i, step in enumerate(steps) if i and not step["t"]]
+    within = [each.paid[line] == 1 for each, step in zip(heard, steps) if step["t"]]  # noqa: B905
+    longest = max(step["t"] for step in steps)  # A time limit may rightly go without an update.
+    lost = [heard[i].paid[line] == 2 for i in firsts if steps[i - 1]["t"] < longest]
+    return len(lost) > 9 and sum(lost) > 0.8 * len(lost) and sum(within) > 0.9 * len(within)
 
 
 def _log(
@@ -118,8 +134,7 @@ def _new_episodes(heard: list[Heard], breaks: set[int]) -> set[int]:
 def _steps(heard: list[Heard], states: list[Key], ahead: list[Key]) -> Iterator[dict[str, Any]]:
     live, t = set(states), 0
     breaks = _new_episodes(heard, {i for i, s in enumerate(states[1:]) if s != ahead[i]})
-    for i, each in enumerate(heard):
-        is_done = _says_done(each)
+    for i, (each, is_done) in enumerate(zip(heard, _said_done(heard))):  # noqa: B905
         is_over = is_done or i in breaks or i == len(heard) - 1
         step = dict.fromkeys(("truncated", "is_probe", "is_idle", "forced", "site"), False)
         ended = is_done or (is_over and ahead[i] not in live)
@@ -179,4 +194,5 @@ def _of_these(heard: list[Heard], agent: str, to_judge: bool) -> dict[str, Any]:
         "actions": list(map(_shown, moves)),
         "source": None, "old_api": False, "sure_end": False, "is_handed": False,
         "makes_its_own": True, "is_own": True,
+        "loses_last_steps": any(each.paid for each in heard) and _loses_last_steps(heard, steps),
     }  # fmt: skip

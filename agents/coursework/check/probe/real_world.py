@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import source
 from .conventions import CannotRun, likely_meaning
 from .tables import leaves
 
@@ -45,7 +46,7 @@ class RealWorld:
         if "Box" in repr(spaces[1]) or (is_box and any(x % 1 for x in leaves(self.reset(), inf))):
             raise CannotRun("its world's states or actions are not discrete; try FrozenLake-v1")
         self.n_states = len(self._members("states", spaces[0]))
-        self.moves = self._members("actions", spaces[1]) or [0, 1, 2, 3]
+        self.moves = self._members("actions", spaces[1]) or self._moves_read_off()
 
     def _members(self, meaning: str, space: Any) -> list[Any]:
         if hasattr(space, "sample"):
@@ -56,6 +57,15 @@ class RealWorld:
             if isinstance(members, (list, tuple, dict, range)) and members:
                 return list(members)
         return []
+
+    def _moves_read_off(self) -> list[Any]:
+        """From its source, where no attribute lists them."""
+        code = self._method("step").__code__
+        file, name = code.co_filename, code.co_varnames[1]
+        words, numbers = (source.values_compared(file, name, kind) for kind in (str, int))
+        most = max(numbers, default=3)  # The last may be left to an `else`.
+        usual = range(2 if most < 2 else max(most + 1, 4))
+        return source.actions_in(file) or list(dict.fromkeys(words) or usual)
 
     def _plain(self, observation: Any) -> Any:
         if self._listens:

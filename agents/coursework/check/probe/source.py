@@ -56,6 +56,8 @@ def pieces(path: Path) -> list[tuple[str, str | bytes]]:
             r"\s*%%(?!time|capture|\w*writefile .*\.py)", text
         ):
             continue
+        if indent := re.match(r"[\r\n]*([ \t]+)[^\s#]", text):  # IPython takes it off.
+            text = re.sub(f"(?m)^{indent[1]}", "", text)
         text = re.sub(r"(?m)^([ \t]*)%time[ \t]+", r"\1", text)
         text = re.sub(r"(?m)^([ \t]*)(\w+ *= *!|!(?!=)|%+[a-z]|pip |\?).*", r"\1pass", text)
         name = f"{path}{CELL}{number}"
@@ -94,7 +96,8 @@ def place(file: str, line: int) -> dict[str, Any]:
 
 
 class Outline(NamedTuple):
-    rewards: dict[int, tuple[range, str]]  # By line that sets a reward, all its lines and the name.
+    # By line that sets a reward: all its lines, the name, and whether a call gives it.
+    rewards: dict[int, tuple[range, str, bool]]
     keeps: set[int]  # The lines that add to a list.
     unpacked: dict[int, int]  # By line, into how many names the result of `step` is taken.
     names: dict[int, list[str]]  # By line, those into which the result of any call is taken.
@@ -143,7 +146,11 @@ def outline(file: str) -> Outline:
             found.pairs.update([node.lineno] * (len(target.elts) == 2))
         for each in getattr(target, "elts", [target]):
             if isinstance(each, ast.Name) and meaning_of(each.id) == "r":
-                found.rewards[node.lineno] = lines_of(node), each.id
+                found.rewards[node.lineno] = (
+                    lines_of(node),
+                    each.id,
+                    isinstance(node.value, ast.Call),
+                )
     return found
 
 
@@ -178,14 +185,14 @@ def _calls(node: ast.AST, method: str) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "attr", "") == method
 
 
-def words_compared(file: str, name: str) -> list[str]:
-    """The texts that a variable or an attribute of this name is tested against."""
+def values_compared(file: str, name: str, kind: type) -> list[Any]:
+    """Those that a variable or an attribute of this name is tested against."""
     return [
         part.value
         for node in nodes(file)
         if isinstance(node, ast.Compare) and ast.unparse(node.left).rpartition(".")[2] == name
         for part in ast.walk(node.comparators[0])
-        if isinstance(part, ast.Constant) and isinstance(part.value, str)
+        if isinstance(part, ast.Constant) and type(part.value) is kind
     ]
 
 

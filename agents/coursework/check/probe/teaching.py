@@ -50,6 +50,9 @@ class Teacher:
         self.takes, self.facts = parameters_of(learn), Observer.current.facts
         self.order = source.names_unpacked(learn)  # Within a step that comes as one tuple.
         self.told = set(self.takes if "r" in self.takes else self.order)
+        # Some are told of the end by a word in place of s′, as in `if s_ != "terminal"`.
+        file, name = learn.__code__.co_filename, getattr(self.takes.get("s_next"), "name", "")
+        self.end_words = source.values_compared(file, name, str)
         self.rng = random.Random(Recorder.rng.random())
         self.env.cuts &= "truncated" in self.told
 
@@ -126,6 +129,8 @@ class Teacher:
                 self._close_episode()
 
     def _hand_over(self, step: Step) -> Any:
+        if step["terminated"] and self.end_words:
+            step = step | {"s_next": self.end_words[0]}
         if "r" in self.takes:
             leading = ("s",) if self.call.agent == "td0" or "a" not in step else ("s", "a")
             return self.call(self.learn, leading if self.model else (), **step)

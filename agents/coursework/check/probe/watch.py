@@ -160,8 +160,7 @@ class Watch(Observer):
         indexed, *address = eval(store.address, frame.f_globals, frame.f_locals)
         if not (table := self._addresses.of(store.name, it)):
             return []
-        table.it, table.is_of_lists = it, table.is_of_lists or store.appends
-        table.storing(indexed, address)
+        table.storing(it, indexed, address, store.appends)
         return [table.number]
 
     def _changed_tables(self) -> list[dict[str, Any]]:
@@ -175,7 +174,7 @@ class Watch(Observer):
         unread = [
             (table, log)
             for table, log in logs
-            if not table.is_of_lists and not any(_tells(each["log"], log) for each in found)
+            if not (table.is_of_lists or any(_is_read(table, log, each) for each in found))
         ]
         misread = [tables.identity(table.it) for table, _ in unread]
         found = [each for each in found if tables.identity(each["it"]) not in misread]
@@ -202,9 +201,12 @@ def _sent(table: Addressed, log: Log, is_mean: bool = False) -> dict[str, Any]:
     return known | {"zeroed": tables.has_zero_row(table.it), "is_mean": is_mean}
 
 
-def _tells(log: Log, other: Log) -> bool:
-    """Whether one log has most of the changes that the other has."""
-    rows = {(i, s): np.nan_to_num(row).tolist() for i, s, row in log}
-    seen = {(s, *row): (i, s) for i, s, row in reversed(other[:200])}  # Each row, when first met.
+def _is_read(table: Addressed, log: Log, by_state: dict[str, Any]) -> bool:
+    """Whether looking a table up by state has shown most of what its addresses do."""
+    is_same = tables.identity(table.it) == tables.identity(by_state["it"])
+    if is_same and table.is_plain and len(log[0][2]) == len(by_state["log"][-1][2]):
+        return True
+    rows = {(i, s): np.nan_to_num(row).tolist() for i, s, row in by_state["log"]}
+    seen = {(s, *row): (i, s) for i, s, row in reversed(log[:200])}  # Each row, when first met.
     told = [rows.get(at) == np.nan_to_num(row).tolist() for (_, *row), at in seen.items() if at[0]]
     return sum(told) >= len(told) / 2

@@ -11,26 +11,31 @@ NOT_SETTLED = (
     "its own variables do not settle it. Put its world in a class with `reset()` and "
     "`step(action)`, whose states are those of the table"
 )
+ENDLESS = 1500  # In steps without an end.
 
 
 def doubt_about(verdict: Verdict, history: History) -> str | None:
     kinds = {each.kind for each in verdict.faults}
     if "worst-action" in kinds and "cost" in str(history.variables).lower():
         return "it seems to minimise costs; negate them, and maximise"
+    if kinds and (name := history.recording.get("guessed")):
+        return f"it is not known what {name!r} is; give it a default"
     if history.recording["is_overheard"]:
         is_sure = _is_no_quirk_of_its_world(verdict, history) if kinds else _shows_ends(history)
         return None if is_sure else NOT_SETTLED
-    doubt = history.recording.get("doubt")
-    if name := history.recording.get("guessed"):
-        doubt = f"it is not known what {name!r} is; give it a default"
-    return doubt if kinds else None
+    untried = sum("never tried" in each.message for each in verdict.faults)
+    if untried and history.recording.get("asks_for_actions"):
+        return "some actions may be illegal in its world; allow them all for the check"
+    if untried > 1 and history.recording["is_handed"]:
+        return "it seems to be for a world with fewer actions; take their number from `env`"
+    return history.recording.get("doubt") if kinds else None
 
 
 def _shows_ends(history: History) -> bool:
     """Where steps are known only by their updates, a last one with no update leaves no trace."""
     ends = sum(step.terminated for step in history.steps)
     cuts = sum(step.truncated for step in history.steps)
-    return ends >= max(3, cuts / 10) or not ends + cuts
+    return ends >= max(3, cuts / 10) or (not ends + cuts and len(history.steps) > ENDLESS)
 
 
 def _is_no_quirk_of_its_world(verdict: Verdict, history: History) -> bool:

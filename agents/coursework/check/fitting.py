@@ -118,11 +118,11 @@ def expectation(x: Sample, alphas: list[float], gammas: list[float]) -> Fit | No
     return None
 
 
-def is_among(x: Sample, fit: Fit) -> Any:
-    """By step, whether the value that it looks ahead at is from the lowest at s′ to the highest."""
+def looks_between(x: Sample, fit: Fit, low: Floats, high: Floats) -> Any:
+    """By step, whether the value that it looks ahead at lies between these."""
     scale = (fit.alpha or np.nan) * fit.gamma
     used = (x.new - x.old - (fit.alpha or 0) * (x.r - x.old)) / scale
-    return abs(used - used.clip(x.there.min(1), x.there.max(1))) <= slack(x) / scale
+    return abs(used - used.clip(low, high)) <= slack(x) / scale
 
 
 def is_best_of_some(x: Sample, fit: Fit, s_next: Any) -> bool:

@@ -234,8 +234,12 @@ class OneStep:
                 raise CannotJudge(SOME_ACTIONS)
             # Where there is nothing ahead yet, an update shows whether r is the one that we paid.
             is_right, is_bare = gives(x, right, weights_of(*fit)), ~x.there.any(1)
-            if self.agent == "expected-sarsa":  # Any policy's mean lies among the values.
-                is_right = fitting.is_among(x, fit)
+            if self.agent == "expected-sarsa":
+                # A policy favours the better actions, unless it is kept in a table that lags.
+                names = (table["name"] for table in history.recording["tables"])
+                lags = any(re.search(r"(?i)polic|\bpi\b", name) for name in names)
+                low = x.there.min(1) if lags else x.there.mean(1)
+                is_right = fitting.looks_between(x, fit, low, x.there.max(1))
             if is_right.mean() < 0.8 and is_bare.any() and is_right[is_bare].all():
                 is_mean = self.agent == "expected-sarsa"
                 return self.blamed(fault("expectation-weights" if is_mean else "unexplained"))

@@ -38,6 +38,10 @@ MOVES_AWAY = (
     "Some values move away from their returns, or past them, whatever the step size. Work through "
     "the case by hand."
 )
+CREDITS_NEXT = (
+    "Each return goes to the state that its step led to. Keep the state that the step was taken "
+    "from."
+)
 LEFT_OUT = (
     "Some entries are not updated at all in an episode that visits them. Pass over step t only if "
     "its entry occurs before t in that same episode."
@@ -174,6 +178,18 @@ class MonteCarloJudge:
         sizes = np.array([each.step_size for each in made])
         return sizes[is_last], sizes[~is_last]
 
+    def _credits_next_states(self) -> bool:
+        """Right code may keep the terminal state, but it then has the first state too."""
+        told = []
+        for span in self.spans:
+            steps = [self.history.steps[i] for i in span]
+            reached, moved = (
+                {e.s_next for e in steps},
+                {s for _, s, _ in self.history.moved[span[-1]]},
+            )
+            told += [moved == reached] * (steps[0].s not in reached)
+        return len(told) > 12 and sum(told) > 0.9 * len(told)
+
     def _first_updates(self) -> Iterator[tuple[SeenEpisode, int]]:
         """Each entry's very first, by its episode and step, if that episode meets it just once."""
         learned: set[Pair] = set()
@@ -239,10 +255,12 @@ class MonteCarloJudge:
                 False,
             )
         self._require_whole_episodes()
-        if theirs := self._listed() or self._with_falling_steps() or self._with_fitted_weights():
-            return theirs, [fault(kind) for kind in theirs.kinds()], True
         alphas = self.history.declared("alpha")
         usual = Reading("ahead", "first", alphas[0] if alphas else "n", self.gammas[0])
+        if self._credits_next_states():
+            return usual, [fault("stale-state", CREDITS_NEXT)], False
+        if theirs := self._listed() or self._with_falling_steps() or self._with_fitted_weights():
+            return theirs, [fault(kind) for kind in theirs.kinds()], True
         if all(new % 1 == 0 for each in self.history.moved for _, new in each.values()):
             return usual, [fault("integer-table")], False
         if mistake := self._fault_of_first_returns() or self._fault_of_any_step_size():

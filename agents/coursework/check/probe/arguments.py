@@ -15,6 +15,7 @@ import numpy as np
 from . import source
 from .blank import SIDE
 from .conventions import SETTINGS, counts, likely_meaning, meaning_of, rule_named
+from .imports import Anything
 from .observer import Observer
 from .world import Recorder
 
@@ -82,9 +83,11 @@ class Caller:
     """Calls their code. Where several arguments might do, `picks` says which, by name."""
 
     def __init__(
-        self, env: Recorder, agent: str, settings: Mapping[str, float], picks: Mapping[str, int]
+        self, world: Any, agent: str, settings: Mapping[str, float], picks: Mapping[str, int]
     ) -> None:
-        self.env, self.agent, self.settings, self.picks = env, agent, settings, picks
+        self.world, self.agent, self.settings, self.picks = world, agent, settings, picks
+        self.env = world if isinstance(world, Recorder) else Recorder()  # For sizes and tables.
+        self.env.is_handed = True
         self.guessed: list[str] = []  # The names that say nothing of what they take.
         self.options: dict[str, list[Any]] = {}  # Kept, so that each call gets the same table.
 
@@ -95,12 +98,18 @@ class Caller:
         yield {**self.picks, **moves}
         yield from ({**self.picks, name: n} for name, n in moves.items())
 
+    def other_guesses(self) -> list[dict[str, int]]:
+        now = dict.fromkeys(self.guessed, 0) | dict(self.picks)
+        most = max((len(self.options[name]) for name in self.guessed), default=0)
+        others = (now | dict.fromkeys(self.guessed, pick) for pick in range(min(most, len(BLIND))))
+        return [each for each in others if each != now]
+
     def __call__(self, target: Any, leading: Sequence[str] = (), **given: Any) -> Any:
         takes = parameters_of(target, leading)
         Observer.current.facts["given"].update(
             {k: v for k, v in self.settings.items() if k in takes}
         )
-        given = {"env": self.env, "episodes": 1000, "steps": 2000, **self.settings, **given}
+        given = {"env": self.world, "episodes": 1000, "steps": 2000, **self.settings, **given}
         positional, keywords = [], {}
         for meaning, parameter in takes.items():
             # An ε that starts high is part of a schedule, or is their word for the greedy chance.
@@ -139,13 +148,19 @@ class Caller:
         if name not in self.options:
             meaning = likely_meaning(name) or "" if meaning[0] == "?" else meaning
             known = [*self._theirs(name, target, kind), *self._ours(name, meaning, target)]
-            self.options[name] = known or [*BLIND, _Config(self, target)]
+            self.options[name] = known or self._blind(name, target)
             if not known:
                 self.guessed.append(name)
                 Observer.current.facts["guessed"] = name
         value = self.options[name][min(self.picks.get(name, 0), len(self.options[name]) - 1)]
         Observer.current.roots[name] = value
         return value
+
+    def _blind(self, name: str, target: Any) -> list[Any]:
+        code = source.code_of(target)
+        if code and source.is_used_as_an_object(code.__code__.co_filename, name):
+            return [_Config(self, target), Anything()]
+        return [*BLIND, _Config(self, target)]
 
     def _theirs(self, name: str, target: Any, kind: Any) -> list[Any]:
         """What their own file suggests: a class, words that it compares with, or a function."""
@@ -180,7 +195,7 @@ class Caller:
             return [n, list(range(n)), space] if counts(name) else [list(range(n)), n, space]
         is_v = self.agent in ("td0", "mc-prediction")
         makers: dict[str, Callable[[], list[Any]]] = {
-            "env": lambda: [env],
+            "env": lambda: [self.world],
             "transition": lambda: [env.step],
             "terminals": lambda: [env.ends],
             "start": lambda: [env.first],

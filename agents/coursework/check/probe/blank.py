@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
+from . import source
 from .conventions import SETTINGS, counts, likely_meaning, meaning_of, words_of
 from .imports import gym_module
+from .observer import Observer
 from .real_world import Survey, plain
 
 gym = gym_module()
@@ -55,9 +58,11 @@ def members_named(name: str, states: list[Any], moves: list[Any]) -> Any:
 
 
 class Blank:
+    side = SIDE
+
     def __init__(self, moves: Sequence[Any] = range(4), is_grid: bool = False) -> None:
         """A grid's states are (row, column)."""
-        cells = list(product(range(SIDE), repeat=2))
+        cells = list(product(range(self.side), repeat=2))
         self.states: list[Any] = cells if is_grid else list(range(len(cells)))
         self.shape = (SIDE, SIDE) if is_grid else (len(cells),)
         self.moves = list(moves)
@@ -66,6 +71,9 @@ class Blank:
         if is_grid:
             self.observation_space = gym.spaces.Tuple([gym.spaces.Discrete(SIDE)] * 2)
             vars(self.observation_space).update(n=len(cells), nvec=self.shape)
+
+    def observation(self, state: Any) -> Any:
+        return state
 
     def answer(self, name: str, env: Any) -> Any:
         """None if the name says nothing to it."""
@@ -82,12 +90,44 @@ class Blank:
             r"^(get_)?(start|init)(ing|ial)?(_(state|pos\w*))?$": start,
             r"^(get_)?(goal|end|terminal)(_(state|pos\w*))?$": goal,
             r"^(get_)?(current_)?(state|pos\w*|obs\w*)$": _asked(env.state),
-            r"shape$|^dims$": (SIDE, SIDE),
-            r"(^|_)(height|width|n?rows?|n?col(umn)?s?|length|[hwmn])$|^(grid_)?size$": SIDE,
+            r"shape$|^dims$": (self.side, self.side),
+            r"(^|_)(height|width|n?rows?|n?col(umn)?s?|length|[hwmn])$|^(grid_)?size$": self.side,
             r"^(gamma|discount(_factor)?)$": SETTINGS["gamma"],
             r"^(print|show|plot|draw|display|visuali[sz]e)": lambda *_, **__: None,
         }
-        return next((v for its, v in answers.items() if re.search(its, words_of(name))), None)
+        fitting = (answer for its, answer in answers.items() if re.search(its, words_of(name)))
+        return next(fitting, members_named(name, self.states, self.moves))
+
+
+class Lenient(Blank):
+    """The last resort. It has every attribute, and its states every part. What its guesses lead
+    to may be passed, and is never failed."""
+
+    side = END + 1
+
+    def observation(self, state: Any) -> Any:
+        Observer.current.facts["doubt"] = "its world is missing; hand that in too"
+        return _AnyState(state)
+
+    def answer(self, name: str, env: Any) -> Any:
+        found = super().answer(name, env)
+        return _Nothing() if found is None and name[0] != "_" else found
+
+
+class _AnyState(int):
+    """Each of its parts is the whole."""
+
+    def __getitem__(self, _: Any) -> _AnyState:
+        return self
+
+    def __iter__(self) -> Iterator[_AnyState]:
+        frame = sys._getframe(1)
+        return iter([self] * (len(source.names_at(frame.f_code.co_filename, frame.f_lineno)) or 2))
+
+
+class _Nothing(_Number):
+    def __iter__(self) -> Iterator[Any]:
+        return iter(())
 
 
 def _asked(state: Any) -> Any:

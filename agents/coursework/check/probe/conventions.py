@@ -39,9 +39,10 @@ SPELLINGS = {
     "episode": "iepisode episodeidx episodenumber",
     "config": "cfg args params agentinfo agentinitinfo",
     "r": "reward rew rwd nextreward newreward rprime rt r1 rtp1 recompense recompensa",
-    "s_next": "s1",
+    "s_next": "s1 nobs nstate",
     "a_next": "a1",
-    "terminated": "done terminal isdone isterminal term isterminated finished gameover gameend",
+    "terminated": "done terminal isdone isterminal term isterminated finished gameover gameend "
+    "isend nextstateterminal terminate dw",
     "truncated": "trunc",
 }
 _KINDS = {"s": "(state|obs|observation|s|estado|etat)", "a": "(action|act|a|accion)"}
@@ -66,12 +67,13 @@ LIKELY = {
     "shape": r"shape$|^dims$",
     "side": r"(^|_)(height|width|n?rows|n?cols|columns)$|^(grid_)?size$",
     "env_name": r"^(env|game).*(name|id)",
-    "env": r"env|world|mdp|^task$|^game$",
+    "env": r"(env|world|mdp)(?!.*(param|conf|cfg))|^task$|^game$",
     "terminals": r"(terminal|goal|end)_states|terminals",
     "legal": r"legal|action.*(fn|func)",
     "table": r"(^|_)q(_table|_values?|_init|_\d)?$|action_values",
     "config": r"conf|cfg|param|opt(ion)?s|setting|info|hyper|args",
-    "actions": r"actions|action_(space|n|count|size|dim|num|range)|^(n|num|nb)_act|^a_(size|dim)",
+    "actions": r"actions|action_(space|n|count|size|dim|num|range|list|set)"
+    r"|^(n|num|nb)_act|^a_(size|dim)",
     "states": r"states|all_state$|(state|obs.*|^s)_(space|n|count|size|dim|num|shape)"
     r"|^(n|num|nb)_(obs|state)",
 }

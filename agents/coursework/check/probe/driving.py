@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import inspect
+import math
 import re
 from typing import Any
 
 from .arguments import Caller, parameters_of
-from .conventions import LEARNERS, likely_meaning, meaning_of, rule_named
+from .conventions import LEARNERS, is_for_values, likely_meaning, meaning_of, rule_named
 from .making import is_a_world
 from .observer import Observer
 from .teaching import Teacher, acts_and_learns, is_taught, memory_of
+from .world import Recorder
 
 ONE_EPISODE = 20  # In steps, at most, in the checking world.
 
@@ -27,12 +29,16 @@ def methods_of(cls: type, agent: str) -> list[str]:
         or is_taught(method)
     ]
     names = [name for name in names if name[0] != "_" and rule_named(name) in (agent, None)]
+    if Recorder.options["listens"]:  # Then it must run its own loop.
+        names = [name for name in names if not is_taught(methods[name])]
 
     def rank(name: str) -> tuple[bool, ...]:
         is_whole = bool(re.fullmatch("train|learn|fit|run", name)) and not is_taught(methods[name])
         is_aside = bool(re.search("(?i)play|test|^eval|demo|generate", name))
+        takes = parameters_of(methods[name])
         is_entry = name in ("update_Q", "agent_step") or acts_and_learns(methods[name])
-        first = not is_entry, not rule_named(name), not is_whole
+        is_a_sum = "r" in takes and any(re.match(r"(?i)\?(old_?|next_?)?q", each) for each in takes)
+        first = is_a_sum, not is_entry, not rule_named(name), not is_whole
         return *first, not is_taught(methods[name]), is_aside, not re.search(LEARNERS, name)
 
     return sorted(names, key=rank)[:5]
@@ -42,6 +48,8 @@ def may_train(target: Any, agent: str) -> bool:
     if isinstance(target, type):
         return bool(methods_of(target, agent)) and not is_a_world(target)
     takes = parameters_of(target)
+    if Recorder.options["listens"]:
+        return rule_named(target.__name__) == agent and not is_taught(target)
     meant = {likely_meaning(each.name) for each in takes.values()}
     is_handed = bool(meant & {"transition"} or {"table", "r"} <= set(takes) or "env" in takes)
     return is_handed or bool({"reset", "step"} & set(target.__code__.co_names))
@@ -52,14 +60,26 @@ def drive(call: Caller, target: Any, method: str) -> None:
     if isinstance(target, type):
         model = _built(call, target)
         learn = getattr(model, method)
+        _set_up(call, model, learn)
     is_filled = model and call.agent.startswith("mc") and memory_of(model, learn)
     if is_taught(learn) or is_filled or method == "update_Q":
         Teacher(call, model, learn).teach()
-    steps, before = Observer.current.steps, -1
+    observer, before = Observer.current, -1
+    longest = math.inf if Recorder.options["listens"] else ONE_EPISODE + 1
     # What runs just one episode is called again and again.
-    while before < len(steps) <= before + 1 + ONE_EPISODE:
-        before = len(steps)
+    while before < observer.count() <= before + longest:
+        before = observer.count()
         call(learn, () if model else ("env",))
+
+
+def _set_up(call: Caller, model: Any, learn: Any) -> None:
+    """Its table may be made by a method that its caller is to call first."""
+    lacking = {name for name in learn.__code__.co_names if not hasattr(model, name)}
+    for name, method in inspect.getmembers(model, inspect.ismethod):
+        is_for_it = any(is_for_values(each) for each in lacking & set(method.__code__.co_names))
+        if is_for_it and re.match("(?i)init|set_?up|build|create|make|reset", name):
+            call(method)
+            return
 
 
 def _built(call: Caller, cls: type) -> Any:

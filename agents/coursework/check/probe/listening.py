@@ -63,6 +63,9 @@ class Listener(Observer):
         # By frame, with its variables and the old value: the same line may go on to change s.
         self._under_way: dict[Any, tuple[Statement, dict[str, Any], float]] = {}
 
+    def count(self) -> int:
+        return len(self._heard)
+
     def trace(self, frame: Any, event: str, _: Any) -> Any:
         if event == "call" or event == "exception":
             self._under_way.pop(frame, None)
@@ -120,7 +123,7 @@ class Listener(Observer):
         self._heard.append(Heard(*where, *values, *seen))
         self._paid = Counter()
         self.busy_since = monotonic()
-        if self.is_enough(len(self._heard)):
+        if self.is_enough():
             raise Enough
 
     def recording(self) -> dict[str, Any]:

@@ -83,7 +83,11 @@ class Observer:
     def trace(self, frame: Any, event: str, _: Any) -> Any:
         raise NotImplementedError
 
-    def is_enough(self, steps: int) -> bool:
+    def count(self) -> int:
+        return len(self.steps)
+
+    def is_enough(self) -> bool:
+        steps = self.count()
         return bool(steps >= self.budget or (steps > 100 and monotonic() > self._due))
 
     def begin(self, frames: list[Any]) -> None:

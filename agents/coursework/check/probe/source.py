@@ -38,7 +38,7 @@ def code_of(target: Any) -> Any:
     return function if hasattr(function, "__code__") else None
 
 
-def is_their_class(cls: type) -> bool:
+def is_their_class(cls: Any) -> bool:
     module = sys.modules.get(cls.__module__)
     return is_theirs(getattr(module, "__file__", None) or "<")
 
@@ -84,6 +84,7 @@ def habits(path: Path) -> dict[str, bool]:
     cells = r"observation_space(\[|\.spaces|\.nvec)|(state|obs)\w*\[1\]"
     whole = r"array\(\w*(episode|traj|reward)\w*(, *dtype *= *|\)\.astype\()(np\.)?int"
     signs = {"is_grid": cells, "pays_whole": whole, "makes_its_own": r"gym\w*\.make\("}
+    signs["plays_cards"] = r"(?i)black.?jack|usable.?ace|dealer"
     return {habit: bool(re.search(sign, text)) for habit, sign in signs.items()}
 
 
@@ -100,7 +101,7 @@ class Outline(NamedTuple):
     rewards: dict[int, tuple[range, str, bool]]
     keeps: set[int]  # The lines that add to a list.
     unpacked: dict[int, int]  # By line, into how many names the result of `step` is taken.
-    names: dict[int, list[str]]  # By line, those into which the result of any call is taken.
+    names: dict[int, list[str]]  # By line, those into which anything is taken apart.
     goal_tests: set[int]  # The lines that pick a target by whether r has some value.
     pairs: set[int]  # The lines that take what `reset` gives as a state and its info.
     choices: dict[int, bool]  # By line that compares with ε, whether it is greedy below ε.
@@ -137,7 +138,7 @@ def outline(file: str) -> Outline:
         if not isinstance(node, (ast.Assign, ast.AugAssign)):
             continue
         target: ast.expr = node.targets[0] if isinstance(node, ast.Assign) else node.target
-        if isinstance(target, (ast.Tuple, ast.List)) and isinstance(node.value, ast.Call):
+        if isinstance(target, (ast.Tuple, ast.List)):
             found.names[node.lineno] = [ast.unparse(each) for each in target.elts]
         if isinstance(target, (ast.Tuple, ast.List)) and _calls(node.value, "step"):
             if len(target.elts) in (3, 4, 5) and "*" not in ast.unparse(target):
@@ -202,10 +203,16 @@ def actions_in(file: str) -> list[Any]:
         name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else ""
         if isinstance(node, ast.Assign) and likely_meaning(name.rpartition(".")[2]) == "actions":
             with suppress(ValueError, TypeError):
-                found = ast.literal_eval(node.value)
+                text = ast.unparse(node.value)
+                found = ast.literal_eval(re.sub(r"^(list\(|np\.a)?range\((\d+)\)+$", r"\2", text))
                 if 1 < len(found := list(range(found) if isinstance(found, int) else found)) < 30:
                     return found
     return []
+
+
+def is_used_as_an_object(file: str, name: str) -> bool:
+    owners = (ast.unparse(node.value) for node in nodes(file) if isinstance(node, ast.Attribute))
+    return any(each.removeprefix("self.") == name for each in owners)
 
 
 def names_unpacked(function: Any) -> list[str]:

@@ -108,6 +108,8 @@ class Teacher:
                     return a, False
             return self.rng.choice(env.moves), True
 
+        # Choosing may leave something behind for the update, so the order must be the usual one.
+        chooses_first = may_force and (self.call.agent == "sarsa" or "a_next" in self.told)
         is_stepwise = "r" in self.takes or not self.call.agent.startswith("mc")
         while True:
             s, episode, is_over = env.reset()[0], [], False
@@ -115,13 +117,13 @@ class Teacher:
             while not is_over:
                 a, env.forced = chosen
                 s_next, r, ended, cut, _ = env.step(a)
-                chosen = choose(s_next) if may_force else chosen
+                chosen = choose(s_next) if chooses_first else chosen
                 step = {"s": s, "a": a, "r": r, "s_next": s_next, "a_next": chosen[0]}
                 episode.append({**step, "terminated": ended, "truncated": cut})
                 if is_stepwise:
                     is_told_once = remembers and "s_next" not in self.told
                     self._learn_from(episode[-1] | ({"s": s_next} if is_told_once else {}))
-                chosen = chosen if may_force else choose(s_next)
+                chosen = chosen if chooses_first else choose(s_next)
                 s, is_over = s_next, ended or cut
             if not is_stepwise:
                 self._hand_over_whole(episode)
@@ -154,7 +156,9 @@ class Teacher:
     def _hand_over_whole(self, episode: list[Step]) -> None:
         states, actions, rewards = ([step[key] for step in episode] for key in "sar")
         if "rewards" in self.takes:
-            self.call(self.learn, states=states, actions=actions, rewards=rewards)
+            self.call(
+                self.learn, ("states", "actions"), states=states, actions=actions, rewards=rewards
+            )
             return
         steps = [tuple(map(step.get, self.order or "sar")) for step in episode]
         if not self.takes:

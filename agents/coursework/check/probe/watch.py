@@ -84,7 +84,7 @@ class Watch(Observer):
         self._addresses.settle(len(self.steps) - 1)
         if step["t"] == 0:
             self._lately = {s, s_next, *also}
-        if self.is_enough(len(self.steps)):
+        if self.is_enough():
             raise Enough
         step["drawn"], self.drawn = self.drawn[-1:], []
         step["site"] = frames[0].f_lineno if frames else 0

@@ -48,6 +48,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         it = Blank() if it is None else it
         self._blank = it if isinstance(it, Blank) else None
         self._real = None if self._blank else RealWorld(it, self.options["listens"])
+        self._world = self._real or it
         self._name, self._t = name, 0
         self._is_gym = isinstance(it, (Blank, gym.Env))
         self._is_real, self._is_over = bool(self._real) and self.options["real"], False
@@ -125,13 +126,15 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
                 Observer.current.facts["doubt"] = (
                     f"it uses `env.{name}`; go by what `reset` and `step` return"
                 )
-            return getattr(self._real.inner, name)
+            found = getattr(self._real.inner, name)
+            if callable(found) and re.search("actions|moves|legal|valid|mask", name):
+                Observer.current.facts["asks_for_actions"] = True
+            return found
         usual = {"env": self, "seed": lambda *_, **__: None, "_max_episode_steps": 100}
-        blank, found = self._blank, usual.get(name)
-        if found is None and blank:
-            found = blank.answer(name, self)
-        if found is None:
-            found = members_named(name, blank.states if blank else [*range(self.nS)], self.moves)
+        if name in usual:
+            return usual[name]
+        blank, states = self._blank, list(range(self.nS))
+        found = blank.answer(name, self) if blank else members_named(name, states, self.moves)
         if found is None:
             raise AttributeError(f"the checking world has no {name!r}")
         return found
@@ -176,7 +179,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         self._state, self._t, self._is_over, self._met = state, 0, False, []
 
     def _observation(self) -> Any:
-        return self._real.observation(self._state) if self._real else self._state
+        return self._world.observation(self._state)
 
     def step(self, action: Any, *rest: Any) -> Any:
         """A world that is missing may have been one that is told the state: `step(s, a)`."""

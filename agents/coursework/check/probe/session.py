@@ -1,0 +1,192 @@
+"""One go at their file: running it, and calling whatever in it is meant to train."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import sys
+import traceback
+from collections.abc import Callable
+from functools import partial
+from itertools import islice, product
+from pathlib import Path
+from time import monotonic
+from types import ModuleType
+from typing import Any
+
+from . import source
+from .arguments import MOST_TRIALS, Caller, parameters_of
+from .candidates import World, worlds_for
+from .conventions import SETTINGS, CannotRun, meaning_of, rule_named
+from .driving import drive, may_train, methods_of
+from .listening import Listener
+from .observer import Enough, Idle
+from .watch import Watch
+
+FEW_STEPS = 100  # Where the file itself takes no more, its function is called too.
+
+
+class Session:
+    def __init__(self, job: dict[str, Any]) -> None:
+        self.job, self.path, self.agent = job, Path(job["file"]), job["agent"]
+        self.recordings: list[dict[str, Any]] = []
+        self.troubles: list[dict[str, Any]] = []
+        self._due = monotonic() + job["seconds"] * 0.6  # For starting another trial.
+        self.module = ModuleType("__main__")
+        self.module.__file__ = str(self.path)
+
+    def attempt(self, run: Callable[[], Any], focus: str = "", label: str = "") -> bool:
+        """Whether a table was seen to change. `label` names what we call, if it is we who do."""
+        watch = (Listener if self.job["listens"] else Watch)(
+            self.job | {"agent": self.agent}, focus
+        )
+        watch.facts["owner"] = label.split(".") if label else []
+        sys.settrace(watch.trace)
+        try:
+            run()
+        except Enough:
+            pass
+        except BaseException as error:  # Whatever their code does, exit() included, is a finding.
+            sys.settrace(None)
+            watch.facts["trouble"] = self.trouble(error, "n_states" in watch.facts)
+        finally:
+            sys.settrace(None)
+        recording = watch.recording()
+        if not recording["tables"] or ("trouble" in watch.facts and len(watch.steps) < 20):
+            return False
+        # A loop called `q_learning` may well be handed a SARSA agent.
+        rules = [
+            set(map(rule_named, recording[key])) - {None} for key in ("words", "updaters", "owner")
+        ]
+        self.recordings.append(
+            {**recording, "driven": bool(label), "rules": [*max(rules, key=bool)]}
+        )
+        return True
+
+    def trouble(self, error: BaseException, stepped: bool = False) -> str:
+        what = str(error) if isinstance(error, CannotRun) else f"{type(error).__name__}: {error}"
+        what = "it calls exit()" if isinstance(error, SystemExit) else what[:300]
+        what = "it runs on and on without a step" if isinstance(error, Idle) else what
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [(f.filename, f.lineno) for f in frames if source.is_theirs(f.filename)]
+        if isinstance(error, SyntaxError):
+            what, places = f"SyntaxError: {error.msg}", [(error.filename or "", error.lineno)]
+        place = source.place(places[-1][0], places[-1][1] or 0) if places else None
+        self.troubles.append({"what": what, "place": place, "stepped": stepped})
+        return what
+
+    def run_file(self) -> None:
+        """Statement by statement, so that a plot or a test that fails does not stop the rest."""
+        for name, text in source.pieces(self.path):
+            try:
+                statements = list(source.statements(text, name))
+            except SyntaxError as error:
+                self.trouble(error)
+                continue
+            for statement in statements:
+                self.attempt(partial(self._execute, statement, name), self.job["name"])
+
+    def _execute(self, statement: ast.stmt, file: str) -> None:
+        exec(compile(ast.Module([statement], []), file, "exec"), vars(self.module))
+
+    def drive(self, name: str) -> bool:
+        owner, _, method = name.partition(".")
+        target = vars(self.module)[owner]
+        methods = (
+            [method] if method or not isinstance(target, type) else methods_of(target, self.agent)
+        )
+        for each, world in product(methods, worlds_for(target, vars(self.module))):
+            run = partial(self._try, partial(drive, target=target, method=each), f"{owner}.{each}")
+            if run(world, SETTINGS):
+                alpha = parameters_of(target).get("alpha")
+                if self.agent.startswith("mc") and alpha and alpha.default is None:
+                    # Without α it often takes the mean: a second path, with its own mistakes.
+                    run(world, {key: SETTINGS[key] for key in ("gamma", "epsilon")})
+                return True
+        return False
+
+    def _try(
+        self,
+        run: Callable[[Caller], Any],
+        label: str,
+        world: World,
+        settings: dict[str, float],
+    ) -> bool:
+        """With other arguments in turn, for as long as it raises an error."""
+        callers: list[Caller] = []
+
+        def attempt(picks: dict[str, int]) -> None:
+            callers.append(Caller(world(), self.agent, settings, picks))
+            run(callers[-1])
+
+        queue: list[dict[str, int]] = [{}]
+        for picks in islice(queue, MOST_TRIALS):
+            troubles = len(self.troubles)
+            if monotonic() < self._due and self.attempt(partial(attempt, picks), label=label):
+                for other in callers[-1].other_guesses():  # What none of them changes is theirs.
+                    self.attempt(partial(attempt, other), label=label)
+                return True
+            if callers and len(self.troubles) > troubles:
+                queue += [each for each in callers[-1].others() if each not in queue]
+        return False
+
+    def defined(self, is_imported: bool = False) -> list[str]:
+        """Its functions and classes, or those that it takes from other files of theirs."""
+        return [
+            name
+            for name, value in vars(self.module).items()
+            if (inspect.isfunction(value) or isinstance(value, type))
+            and (value.__module__ != "__main__") == is_imported
+            and source.is_their_class(value)
+        ]
+
+    def _try_another_gamma(self) -> None:
+        """At γ = 1 nothing shows whether γ is used at all."""
+        for recording in self.recordings[:1]:
+            numbers = (by["numbers"] for step in recording["steps"] for by in step["by"].values())
+            gammas = {v for k, v in next(numbers, {}).items() if meaning_of(k) == "gamma"}
+            for name in [each for each in recording["owner"] if each in self.defined()][-1:]:
+                is_set = "gamma" in parameters_of(vars(self.module)[name])
+                if gammas == {1} and is_set and self.drive(name):
+                    self.recordings[-1]["is_for_gamma"] = True
+
+    def run(self) -> None:
+        self.run_file()
+        name, defined = self.job["name"], self.defined()
+        if name and name.partition(".")[0] not in vars(self.module):
+            raise CannotRun(
+                f"the file has no {name!r}; it defines {', '.join(defined) or 'nothing'}"
+            )
+        is_as_it_is = self.job["real"] or self.job["listens"]
+        if name:
+            if not (is_as_it_is and self.recordings):
+                self.drive(name)
+        elif any(
+            self._is_meant(e["rules"]) and len(e["steps"]) > FEW_STEPS for e in self.recordings
+        ):
+            if not is_as_it_is:
+                self._try_another_gamma()
+        else:
+            able = self._able(defined)
+            self._drive_what_is_meant(able)
+            if not self.recordings and not self.job["listens"]:  # Its world may need a screen.
+                imported = self.defined(is_imported=True)
+                self._drive_what_is_meant(
+                    [n for n in self._able(imported) if rule_named(n) == self.agent]
+                )
+
+    def _able(self, names: list[str]) -> list[str]:
+        return [each for each in names if may_train(vars(self.module)[each], self.agent)]
+
+    def _drive_what_is_meant(self, able: list[str]) -> None:
+        rules = {each: [*filter(None, [rule_named(each)])] for each in able}
+        meant = sorted(filter(lambda n: self._is_meant(rules[n]), able), key=lambda n: not rules[n])
+        if not [each for each in meant[:6] if self.drive(each)] and meant and rules[meant[0]]:
+            # Else some other algorithm would be judged in its place.
+            self.recordings = [each for each in self.recordings if self._is_meant(each["rules"])]
+        elif not self.recordings and len(able) == 1 and not meant:
+            self.drive(able[0])
+
+    def _is_meant(self, rules: list[str]) -> bool:
+        """Going by the algorithms that its names speak of."""
+        return not rules or self.agent in rules or (self.agent, rules) == ("mc-prediction", ["mc"])

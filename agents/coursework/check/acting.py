@@ -41,7 +41,7 @@ def review(history: History) -> tuple[list[Fault], list[str]]:
         for i in span
         if not raw[i]["forced"] and not (i and steps[i - 1].s == steps[i].s)
     ]
-    if n < 2 or len(kept) < 50:
+    if n < 2 or len(kept) < 50 or history.recording.get("acts_for_it"):
         return [], []
     if short := _short_draw(history):
         return short, []

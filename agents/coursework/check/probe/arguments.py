@@ -17,7 +17,7 @@ from .blank import SIDE
 from .conventions import SETTINGS, counts, likely_meaning, meaning_of, rule_named
 from .imports import Anything
 from .observer import Observer
-from .world import Recorder
+from .world import Policy, Recorder
 
 USUAL: dict[str, list[Any]] = {name: [value] for name, value in SETTINGS.items()}
 USUAL.update(first_epsilon=[0.35], final_epsilon=[0.35], epsilon_decay=[0.99, 300], seed=[0])
@@ -154,6 +154,8 @@ class Caller:
                 Observer.current.facts["guessed"] = name
         value = self.options[name][min(self.picks.get(name, 0), len(self.options[name]) - 1)]
         Observer.current.roots[name] = value
+        if isinstance(value, Policy):
+            Observer.current.facts["acts_for_it"] = True
         return value
 
     def _blind(self, name: str, target: Any) -> list[Any]:
@@ -175,7 +177,7 @@ class Caller:
             if inspect.isfunction(value)
             and len(name) > 4
             and name in key
-            and len(parameters_of(value)) < 3
+            and (len(parameters_of(value)) < 3 or key.endswith(f"_{name}"))
         ]
         plain = [
             value

@@ -7,6 +7,7 @@ import inspect
 import re
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from . import imports
@@ -65,10 +66,11 @@ def _new(cls: Any, *given: Any, **named: Any) -> Any:
     ):
         return real
     cls.__init__(real, *given, **named)
+    stand_in = partial(Recorder, real, made_with=repr((given, named)))
     if isinstance(real, gym.Env):
-        return Recorder(real)
+        return stand_in()
     with suppress(Exception):  # It only looked like a world. Python will now initialise it afresh.
-        return Recorder(real)
+        return stand_in()
     return real
 
 

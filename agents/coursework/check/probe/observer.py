@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
@@ -82,6 +83,17 @@ class Observer:
 
     def trace(self, frame: Any, event: str, _: Any) -> Any:
         raise NotImplementedError
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """While it is we who run their code."""
+        trace = sys.gettrace()
+        sys.settrace(None)
+        try:
+            yield
+        finally:
+            sys.settrace(trace)
+            self.busy_since = monotonic()
 
     def count(self) -> int:
         return len(self.steps)

@@ -31,6 +31,7 @@ class Survey(NamedTuple):
     ends: list[Any]  # One at which episodes end, if one was found.
     pays_at_end: bool  # Whether only an episode's last step is ever paid.
     repeats: bool  # Whether an episode can meet a state twice.
+    observations: dict[Any, Any]  # By state, where they are not plain.
 
 
 class RealWorld:
@@ -38,7 +39,7 @@ class RealWorld:
         """Where we only listen to their updates, its states may be anything: they will bin them."""
         self.it, self.inner = it, getattr(it, "unwrapped", it)
         self._listens = listens
-        self._observations: dict[Any, Any] = {}  # By state, where they are not plain.
+        self.observations: dict[Any, Any] = {}
         self.state: Any = None
         self.gives_info, self.width = True, 5  # What `reset` and `step` were last seen to give.
         spaces = [getattr(it, name, None) for name in ("observation_space", "action_space")]
@@ -72,12 +73,12 @@ class RealWorld:
             return observation
         state = plain(observation)
         if type(state) is not type(observation) and not isinstance(observation, np.generic):
-            self._observations[state] = deepcopy(observation)
+            self.observations[state] = deepcopy(observation)
         return state
 
     def observation(self, state: Any) -> Any:
         """As their world would give it: an array, say."""
-        return state if self._listens else deepcopy(self._observations.get(state, state))
+        return state if self._listens else deepcopy(self.observations.get(state, state))
 
     def _method(self, name: str) -> Any:
         return getattr(self.it, f"_{name}" if f"_{name}" in dir(self.it) else name)
@@ -103,7 +104,7 @@ class RealWorld:
         ends: list[Any] = []
         starts = {self.reset() for _ in range(8)}
         is_paid, repeats, met = False, False, [self.state]
-        while len(live) < (200 if ends or table else 20_000):
+        while len(live) < (200 if ends or table else 10_000):
             live.append(met[-1])
             state, r, ended, cut, _ = self.step(rng.randrange(len(self.moves)))
             ends += [state] * ended
@@ -122,4 +123,4 @@ class RealWorld:
                 each for row in table.values() for outcomes in row.values() for each in outcomes
             )
             ends = [each for each in ends or (int(o[1]) for o in known if o[3]) if each not in live]
-        return Survey(live, len(starts) == 1, ends[-1:], not is_paid, repeats)
+        return Survey(live, len(starts) == 1, ends[-1:], not is_paid, repeats, self.observations)

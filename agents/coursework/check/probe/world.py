@@ -43,8 +43,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
     surveys: ClassVar[dict[str, Survey]] = {}
     rng = random.Random()
 
-    def __init__(self, it: Any = None, name: str | None = None) -> None:
-        """`it` is the world to stand in for."""
+    def __init__(self, it: Any = None, name: str | None = None, made_with: str = "") -> None:
+        """`it` is the world to stand in for. Those that are made alike are surveyed once."""
         it = Blank() if it is None else it
         self._blank = it if isinstance(it, Blank) else None
         self._real = None if self._blank else RealWorld(it, self.options["listens"])
@@ -62,10 +62,12 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             self.cuts &= bool(getattr(self.spec, "max_episode_steps", None))
             with suppress(Exception):
                 real.reset(seed=self.options["seed"])
-            key = f"{type(it)} {self.spec}"
-            if not self.options["listens"] and (key not in self.surveys or not self._is_gym):
-                self.surveys[key] = real.survey(self.rng, len(MEAN_REWARDS))
+            key = f"{type(it)} {self.spec} {made_with}"
+            if not self.options["listens"] and key not in self.surveys:
+                with Observer.current.paused():
+                    self.surveys[key] = real.survey(self.rng, len(MEAN_REWARDS))
             self._survey = self.surveys.get(key, self._survey)
+            real.observations |= self._survey.observations
             self.made.append(self)
         self.nA, self.ends = len(self.moves), self._survey.ends or [self.nS - 1]
         self._live = self._survey.live[: len(MEAN_REWARDS)]
@@ -87,8 +89,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
     def policies(self) -> list[Any]:
         """Some to predict for, whether they index it or call it: an action, chances, or both."""
         answers = (self.moves[0], np.full(self.nA, 1 / self.nA), (self.moves[0], 1.0))
-        _Policy.shape = self.nS, self.nA
-        return [_Policy(partial(copy, answer)) for answer in answers]
+        Policy.shape = self.nS, self.nA
+        return [Policy(partial(copy, answer)) for answer in answers]
 
     def _holds_the_state(self, name: str) -> bool:
         if name == "s" or not self._real:
@@ -241,7 +243,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         return ""
 
 
-class _Policy(defaultdict):  # type: ignore[type-arg]
+class Policy(defaultdict):  # type: ignore[type-arg]
     shape: ClassVar[tuple[int, int]]
 
     def __call__(self, state: Any, *_: Any) -> Any:

@@ -115,6 +115,39 @@ def test_what_their_variables_cannot_show_is_unknown(judged, old, new):
     assert judged(GRID.replace(old, new), "sarsa").verdict == "unknown"
 
 
+def test_a_reward_that_is_drawn_and_never_learned_from_is_a_skipped_last_update(judged):
+    source = HELPERS.replace(
+        "            learn(q", "            if there == 5: break\n            learn(q"
+    )
+    assert [each.kind for each in judged(source, "q-learning").faults] == ["skipped-last-update"]
+
+
+NEVER_RUN = """
+import random, numpy as np
+class Maze:
+    def begin(self):
+        return 0
+    def go(self, state, action):
+        there = max(state + 2 * action - 1, 0)
+        return there, -1, there == 5
+def sarsa(env, alpha=0.2, gamma=0.9):
+    Q = np.zeros((6, 2))
+    for _ in range(5000):
+        s, a, done = env.begin(), random.randrange(2), False
+        while not done:
+            s2, reward, done = env.go(s, a)
+            a2 = random.randrange(2)
+            Q[s, a] += alpha * (reward + gamma * Q[s2, a2] - Q[s, a])
+            s, a = s2, a2
+"""
+
+
+def test_a_function_that_is_never_called_is_handed_the_world_in_its_file(judged):
+    assert judged(NEVER_RUN, "sarsa").verdict == "pass"
+    verdict = judged(NEVER_RUN.replace("s2, a2\n", "s2, random.randrange(2)\n"), "sarsa")
+    assert [each.kind for each in verdict.faults] == ["resampled-action"], verdict.notes
+
+
 def test_it_is_debugged_with_its_real_rewards(saved):
     run = record_for_debugging(saved(WALK.replace("V[s2] - V[s]", "V[s2]")), "td0", 200)
     names = run.names.states

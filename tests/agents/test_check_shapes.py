@@ -1,7 +1,7 @@
 """Code that has to be called in its own way, or brings a world of its own, is still judged."""
 
 import json
-from textwrap import dedent
+from textwrap import dedent, indent
 
 import pytest
 
@@ -149,6 +149,56 @@ LAST_VISIT = (
             V[s] += (G - V[s]) / N[s]
 """
 )
+TOLD_THE_STATE = """
+import numpy as np
+def learn(env, alpha=0.1):
+    Q = np.zeros(env.shape + (env.nA,))
+    while True:
+        s = env.start
+        while not env.is_terminal(s):
+            a = np.random.randint(env.nA)
+            reward, there = env.step(s, a)
+            Q[s][a] += alpha * (reward + env.gamma * BEST(Q[there]) - Q[s][a])
+            s = there
+"""
+HANDED_A_FUNCTION = """
+import numpy as np
+def q_learning(initial_Q, initial_state, transition, num_episodes, gamma, alpha, mystery):
+    Q = initial_Q.copy()
+    for _ in range(num_episodes):
+        s, over = initial_state, False
+        while not over:
+            a = np.random.randint(Q.shape[1])
+            s2, r, over = transition(s, a)
+            Q[s, a] += alpha * (r + gamma * BEST(Q[s2]) * (not over) - Q[s, a])
+            s = s2
+"""
+ACTS_AND_LEARNS = """
+import numpy as np
+class Agent:
+    def __init__(self, alpha, gamma):
+        self.alpha, self.gamma = alpha, gamma
+    def init_table(self):
+        self.q, self.last = np.zeros((20, 4)), None
+    def reset(self):
+        self.last = None
+    def act(self, state, reward, done):
+        if self.last:
+            ahead = self.gamma * BEST(self.q[state]) * (not done)
+            self.q[self.last] += self.alpha * (reward + ahead - self.q[self.last])
+        self.last = state, np.random.randint(4)
+        return self.last[1]
+"""
+OLD_STATE_LAST = """
+import collections
+class Agent:
+    def __init__(self, alpha, gamma):
+        self.alpha, self.gamma, self.Q = alpha, gamma, collections.defaultdict(lambda: [0.0] * 4)
+    def learn(self, reward, action, state, old_state):
+        target = reward if state == "terminal" else reward + self.gamma * BEST(self.Q[state])
+        self.Q[old_state][action] += self.alpha * (target - self.Q[old_state][action])
+"""
+TINY_ALPHA = "gamma = 0.9" + GAMMA_OF_ONE.replace("alpha=0.5, gamma=1.0", "alpha=0.0001")
 IN_BLACKJACK = "mc-prediction", "WORLD", "Blackjack-v1", "Taxi-v3"
 LOWEST = "q-learning", "BEST", "max", "min", "lowest value"
 CASES = {
@@ -164,6 +214,11 @@ CASES = {
     "a method for the end": (LEARNS_AT_THE_END, "mc", "ORDER", "reversed", "iter", "past rewards"),
     "one reward": (LAST_REWARD, *IN_BLACKJACK, "last reward"),
     "no repeats": (LAST_VISIT, *IN_BLACKJACK, "last-visit"),
+    "a missing grid that is told the state": (TOLD_THE_STATE, *LOWEST),
+    "a function for a world, and an idle parameter": (HANDED_A_FUNCTION, *LOWEST),
+    "one method that acts and learns": (ACTS_AND_LEARNS, *LOWEST),
+    "the old state last, and a word for the end": (OLD_STATE_LAST, *LOWEST),
+    "a tiny α": (TINY_ALPHA, "q-learning", "DISCOUNT", "gamma", "1", "γ is left out"),
     "γ = 1": (GAMMA_OF_ONE, "q-learning", "DISCOUNT", "gamma", "1", "γ is left out"),
 }  # fmt: skip
 
@@ -199,6 +254,38 @@ def test_what_the_checking_world_cannot_show_is_not_failed(tmp_path, old, new):
     )
     (tmp_path / "theirs.py").write_text(source)
     assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning")).verdict == "unknown"
+
+
+def test_a_mistake_that_comes_of_a_guess_is_not_failed(tmp_path):
+    source = HANDED_A_FUNCTION.replace("BEST", "max").replace("- Q[s, a])", "- mystery * Q[s, a])")
+    (tmp_path / "theirs.py").write_text(source)
+    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+    assert verdict.verdict == "unknown" and "'mystery'" in verdict.notes[0]
+
+
+@pytest.mark.parametrize(("best", "verdict"), [("max", "pass"), ("min", "unknown")])
+def test_a_world_of_guesses_may_pass_code_and_never_fails_it(tmp_path, best, verdict):
+    source = ODD_PARAMETERS.replace("BEST", best).replace("env.reset(), F", "env.reset()[3][0], F")
+    (tmp_path / "theirs.py").write_text(source.replace("s = s2", "s = s2; list(env.walls)"))
+    assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400)).verdict == verdict
+
+
+@pytest.mark.parametrize(("words", "verdict"), [("# The dealer's card", "pass"), ("", "fail")])
+def test_code_that_speaks_of_cards_is_tried_on_blackjack(tmp_path, words, verdict):
+    loop = indent(LAST_VISIT[LAST_VISIT.index("for _ in") :], "    ")
+    head = "from collections import Counter\ndef predict(env):\n    V, N = Counter(), Counter()\n"
+    (tmp_path / "theirs.py").write_text(head + loop + words)
+    found = check(Job(str(tmp_path / "theirs.py"), "", "mc-prediction", steps=400))
+    assert found.verdict == verdict, found.notes
+
+
+def test_a_cell_that_is_indented_or_written_to_a_file_is_run(tmp_path):
+    cells = ["  BEST = min\n  ?BEST", f"%%writefile agent.py{REMEMBERS}"]
+    notebook = {"cells": [{"cell_type": "code", "source": each} for each in cells]}
+    (tmp_path / "theirs.ipynb").write_text(json.dumps(notebook))
+    verdict = check(Job(str(tmp_path / "theirs.ipynb"), "", "q-learning", steps=400))
+    assert "min Q(s′,·)" in verdict.their_formula
+    assert [each.name for each in tmp_path.iterdir()] == ["theirs.ipynb"]
 
 
 def test_a_start_in_a_terminal_state_leaves_it_worth_nothing(tmp_path):

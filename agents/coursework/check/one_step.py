@@ -2,12 +2,12 @@
 
 import re
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from agents.core.transition import NONE
 from agents.coursework.check import fitting, formulas, settings
+from agents.coursework.check.ends import Ends
 from agents.coursework.check.fitting import Fit, gives, weights_of
 from agents.coursework.check.formulas import RIGHT_AHEAD, RULE, Ahead, Sample, in_full
 from agents.coursework.check.history import History, is_near
@@ -23,10 +23,6 @@ from agents.coursework.check.verdict import (
 )
 from envs.arrays import Floats
 
-IGNORES_ENDS = (
-    "It ignores `terminated`. That is right only while terminal values stay 0, and wrong where a "
-    "last observation is also a live state, as in Blackjack."
-)
 SOME_ACTIONS = "its maximum leaves some actions out; allow them all for the check"
 FIRST_STEP = (
     "An episode's first step is not credited to the state that it was taken from. Set s to what "
@@ -106,7 +102,8 @@ class OneStep:
             for each, symbol, stand_in in settings.misused(self.history, *fit):
                 self.faults.append(each)
                 self.shape = self.shape.replace(symbol, stand_in)
-            self._check_ends(fit, ahead)
+            self.notes += ["Its step size falls as it goes."] * (fit.alpha is None)
+            Ends(self.seen, fit, ahead).review(self.faults, self.notes)
             if self.shape != RULE:
                 return self._reviewed(self._declared(fit))
             return self._reviewed(fit)
@@ -247,65 +244,6 @@ class OneStep:
             f"`{self.history.name}` follows neither the rule nor a small edit of it; hold α "
             "constant, and learn from each reward as it comes"
         )
-
-    def _check_ends(self, fit: Fit, ahead: Floats) -> None:
-        x, seen, recording = self.x, self.seen, self.history.recording
-        alpha: Any = fit.alpha
-        if alpha is None:  # Only a variable of theirs can say what the step size then was.
-            sizes = fitting.step_sizes(x, ahead, fit.gamma)[0]
-            own = [each[seen.indices] for each in self.history.series("alpha")]
-            alpha = next((a for a in own if np.nanmedian(abs(a - sizes)) < 1e-5), np.nan * sizes)
-            self.notes.append("Its step size falls as it goes.")
-        weights = weights_of(alpha, fit.gamma)
-        stops, goes_on = gives(x, 0 * x.there, weights), gives(x, ahead, weights)
-        goes_on |= seen.ended & gives(x, x.there, weights)
-        is_still, ends = x.new == x.old, seen.ended & seen.is_fair & ~stops
-        cuts = seen.was_cut & seen.is_fair & ~goes_on
-        is_ours = recording["driven"] and recording["is_handed"]
-        # Their file may make Blackjack for another algorithm, and never hand it to this one.
-        is_misfit = (
-            is_ours
-            and (recording["source"] or not recording["is_own"])
-            and np.isin(seen.s_next[ends], [s.s for s in self.history.steps]).all()
-        )
-        looks_past_ends = ends.sum() > 2 and goes_on[ends].all()
-        if looks_past_ends and is_misfit:
-            self.notes.append(IGNORES_ENDS)
-        elif ends.sum() > 2 and is_still[seen.ended & seen.is_fair].all():
-            self.faults.append(fault("skipped-last-update"))
-        elif looks_past_ends and self.history.knows_the_end:
-            self.faults.append(fault("terminal-bootstrap"))
-        elif ends.sum() > 5 and gives(x, 0 * x.there, (1, alpha, 0))[ends].all():
-            message = "At an episode's end it adds α·r, and does not subtract the old value."
-            self.faults.append(fault("wrong-formula", message))
-        elif ends.sum() > 5 and gives(x, 0 * x.there, (1 - alpha, 0, 0))[ends].all():
-            self.faults.append(fault("wrong-formula", "At an episode's end it leaves out r."))
-        elif (seen.ended & seen.is_probe & goes_on & ~stops).any():
-            self.notes.append(IGNORES_ENDS)
-        elif ends.any() and fit.alpha and not self.faults:
-            # A reward of their own for the end, such as -1 for a hole, takes few values.
-            rewards = (x.old + (x.new - x.old) / fit.alpha)[ends]
-            kinds = min(len(set(each.round(2))) for each in (rewards, rewards - x.r[ends]))
-            if kinds > 2 or recording["is_overheard"]:
-                raise CannotJudge("at the end of an episode its target is not r; make it so")
-            # Where it numbers states its own way, the terminal row is out of sight.
-            is_unseen = np.isnan(self.history.next_rows[seen.indices[ends]]).all()
-            if (
-                is_unseen
-                and np.nan_to_num(self.history.initial).any()
-                and len(set((rewards - x.r[ends]).round(2))) == 1
-            ):
-                self.faults.append(fault("terminal-bootstrap"))
-            else:
-                self.notes.append("It puts a reward of its own at the end of an episode.")
-        if cuts.any() and is_still[cuts].all() and not self.faults:
-            self.notes.append("It makes no update on the step at which a time limit cuts in.")
-        elif cuts.sum() > 1 and stops[cuts].all():
-            mistake = fault("truncation-as-termination")
-            if is_ours and not recording["makes_its_own"]:
-                self.faults.append(mistake)
-            else:  # In their own world the limit may never be reached.
-                self.notes.append(mistake.message)
 
     def _reviewed(self, fit: Fit) -> Verdict:
         x, seen, history = self.x, self.seen, self.history

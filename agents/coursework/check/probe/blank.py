@@ -66,7 +66,7 @@ class Blank:
         self.states: list[Any] = cells if is_grid else list(range(len(cells)))
         self.shape = (SIDE, SIDE) if is_grid else (len(cells),)
         self.moves = list(moves)
-        self.survey = Survey(self.states[:END], True, [self.states[END]], False, True, {})
+        self.survey = Survey(self.states[:END], True, [self.states[END]], False, True, {}, 5)
         self.action_space, self.observation_space = _Space(len(moves)), _Space(len(cells))
         if is_grid:
             self.observation_space = gym.spaces.Tuple([gym.spaces.Discrete(SIDE)] * 2)
@@ -141,4 +141,6 @@ def in_their_order(names: list[str], step: dict[str, Any]) -> tuple[Any, ...]:
         meaning if meaning in usual else next((m for m in PARTS if re.search(PARTS[m], name)), "")
         for name, meaning in ((name.lower(), meaning_of(name)) for name in names)
     ]
+    if meant.count("") == 1:
+        meant[meant.index("")] = next(each for each in usual if each not in meant)
     return tuple(map(step.get, meant if set(meant) == set(usual) else usual))

@@ -8,8 +8,9 @@ from functools import partial
 from typing import Any
 
 from . import making, source
-from .arguments import Caller, parameters_of
+from .arguments import Caller
 from .blank import Blank, Lenient
+from .parameters import parameters_of
 from .world import Recorder
 
 World = Callable[[], Any]

@@ -7,10 +7,11 @@ import math
 import re
 from typing import Any
 
-from .arguments import Caller, parameters_of
+from .arguments import Caller
 from .conventions import LEARNERS, is_for_values, likely_meaning, meaning_of, rule_named
 from .making import is_a_world
 from .observer import Observer
+from .parameters import parameters_of
 from .teaching import Teacher, acts_and_learns, is_taught, memory_of
 from .world import Recorder
 

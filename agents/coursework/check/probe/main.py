@@ -14,7 +14,7 @@ from types import ModuleType
 
 import numpy as np
 
-from . import draws, guard, imports, making, old_gym, source
+from . import draws, files, guard, imports, making, old_gym, source
 from .session import Session
 
 
@@ -42,7 +42,7 @@ def main() -> None:
     _seed(job["seed"])
     is_real = job["real"] or job["listens"]
     cuts = not job["agent"].startswith("mc")
-    making.intercept({**job, "real": is_real, "cuts": cuts, **source.habits(session.path)})
+    making.intercept({**job, "real": is_real, "cuts": cuts, **files.habits(session.path)})
     old_gym.restore()
     draws.note_draws()
     imports.forgive(source.is_theirs, {"pandas": old_gym.restore_pandas})

@@ -32,6 +32,7 @@ class Survey(NamedTuple):
     pays_at_end: bool  # Whether only an episode's last step is ever paid.
     repeats: bool  # Whether an episode can meet a state twice.
     observations: dict[Any, Any]  # By state, where they are not plain.
+    width: int  # How many values a step gives.
 
 
 class RealWorld:
@@ -123,4 +124,5 @@ class RealWorld:
                 each for row in table.values() for outcomes in row.values() for each in outcomes
             )
             ends = [each for each in ends or (int(o[1]) for o in known if o[3]) if each not in live]
-        return Survey(live, len(starts) == 1, ends[-1:], not is_paid, repeats, self.observations)
+        forms = self.observations, self.width
+        return Survey(live, len(starts) == 1, ends[-1:], not is_paid, repeats, *forms)

@@ -14,13 +14,14 @@ from time import monotonic
 from types import ModuleType
 from typing import Any
 
-from . import source
-from .arguments import MOST_TRIALS, Caller, parameters_of
+from . import files, source
+from .arguments import MOST_TRIALS, Caller
 from .candidates import World, worlds_for
 from .conventions import SETTINGS, CannotRun, meaning_of, rule_named
 from .driving import drive, may_train, methods_of
 from .listening import Listener
 from .observer import Enough, Idle
+from .parameters import parameters_of
 from .watch import Watch
 
 FEW_STEPS = 100  # Where the file itself takes no more, its function is called too.
@@ -77,9 +78,9 @@ class Session:
 
     def run_file(self) -> None:
         """Statement by statement, so that a plot or a test that fails does not stop the rest."""
-        for name, text in source.pieces(self.path):
+        for name, text in files.pieces(self.path):
             try:
-                statements = list(source.statements(text, name))
+                statements = list(files.statements(text, name))
             except SyntaxError as error:
                 self.trouble(error)
                 continue

@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from . import source
-from .arguments import Caller, is_required, parameters_of
+from .arguments import Caller
 from .conventions import meaning_of
 from .observer import Observer
+from .parameters import is_required, parameters_of
 from .world import Recorder
 
 CHOOSES = r"(choose|select|get|pick|take|sample|next)_?(action|move)$|^(act|choose|decide|policy)$"

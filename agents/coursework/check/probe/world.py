@@ -62,12 +62,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             self.cuts &= bool(getattr(self.spec, "max_episode_steps", None))
             with suppress(Exception):
                 real.reset(seed=self.options["seed"])
-            key = f"{type(it)} {self.spec} {made_with}"
-            if not self.options["listens"] and key not in self.surveys:
-                with Observer.current.paused():
-                    self.surveys[key] = real.survey(self.rng, len(MEAN_REWARDS))
-            self._survey = self.surveys.get(key, self._survey)
-            real.observations |= self._survey.observations
+            if not self.options["listens"]:
+                self._survey = self._surveyed(real, f"{type(it)} {self.spec} {made_with}")
             self.made.append(self)
         self.nA, self.ends = len(self.moves), self._survey.ends or [self.nS - 1]
         self._live = self._survey.live[: len(MEAN_REWARDS)]
@@ -79,6 +75,14 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             setattr(self, name, getattr(it, name) if hasattr(it, name) else gym.spaces.Discrete(n))
         with suppress(AttributeError):
             self.action_space.seed(self.rng.randrange(2**31))
+
+    def _surveyed(self, real: RealWorld, key: str) -> Survey:
+        if key not in self.surveys:
+            with Observer.current.paused():
+                self.surveys[key] = real.survey(self.rng, len(MEAN_REWARDS))
+        real.observations, real.width = self.surveys[key].observations, self.surveys[key].width
+        real.reset()  # It shows in what form a first state comes.
+        return self.surveys[key]
 
     def blank_tables(self, width: int) -> list[Any]:
         """With no width, of state values."""
@@ -194,9 +198,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         elif self._blank and self._is_over and not self._is_reset:
             self._start(self.first)
         watch, width, s = Observer.current, self._width(caller), self._state
-        if (
-            move := plain(np.squeeze(action) if np.size(action) == 1 else action)
-        ) not in self.moves:
+        move = plain(np.squeeze(action) if np.size(action) == 1 else action)
+        if move not in self.moves:
             raise CannotRun(f"there is no action {move!r}")
         a, is_last, is_idle = self.moves.index(move), self._is_within(LAST_STEPS), self._is_over
         time.sleep = lambda seconds: None  # From here on, pauses are only for show.

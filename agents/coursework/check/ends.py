@@ -1,0 +1,101 @@
+"""What a one-step agent does on an episode's last step, once its other updates are understood."""
+
+from typing import Any
+
+import numpy as np
+
+from agents.coursework.check.fitting import Fit, gives, step_sizes, weights_of
+from agents.coursework.check.sampling import Updates
+from agents.coursework.check.verdict import CannotJudge, Fault, fault
+from envs.arrays import Floats
+
+IGNORES_ENDS = (
+    "It ignores `terminated`. That is right only while terminal values stay 0, and wrong where a "
+    "last observation is also a live state, as in Blackjack."
+)
+KEEPS_OLD = "At an episode's end it adds α·r, and does not subtract the old value."
+LEAVES_OUT_R = "At an episode's end it leaves out r."
+
+
+class Ends:
+    def __init__(self, seen: Updates, fit: Fit, ahead: Floats) -> None:
+        self.seen, self.fit, self.history, x = seen, fit, seen.history, seen.x
+        self.alpha: Any = fit.alpha
+        if fit.alpha is None:  # Only a variable of theirs can say what the step size then was.
+            sizes = step_sizes(x, ahead, fit.gamma)[0]
+            own = (each[seen.indices] for each in self.history.series("alpha"))
+            self.alpha = next(
+                (a for a in own if np.nanmedian(abs(a - sizes)) < 1e-5), np.nan * sizes
+            )
+        weights = weights_of(self.alpha, fit.gamma)
+        # By step: whether the target is r alone, whether it looks ahead, and whether nothing moves.
+        self.stops = gives(x, 0 * x.there, weights)
+        self.goes_on = gives(x, ahead, weights) | (seen.ended & gives(x, x.there, weights))
+        self.is_still = x.new == x.old
+        self.odd = seen.ended & seen.is_fair & ~self.stops
+        self.is_ours = self.history.recording["driven"] and self.history.recording["is_handed"]
+
+    def review(self, faults: list[Fault], notes: list[str]) -> None:
+        """Adds to what has been found so far."""
+        seen = self.seen
+        looks_past = self.odd.sum() > 2 and self.goes_on[self.odd].all()
+        if looks_past and self._is_in_another_world():
+            notes.append(IGNORES_ENDS)
+        elif mistake := self._fault(looks_past):
+            faults.append(mistake)
+        elif (seen.ended & seen.is_probe & self.goes_on & ~self.stops).any():
+            notes.append(IGNORES_ENDS)
+        elif self.odd.any() and self.fit.alpha and not faults:
+            # A reward of their own for the end, such as -1 for a hole, takes few values.
+            kinds = min(map(_kinds, (self._targets(), self._targets() - seen.x.r[self.odd])))
+            if kinds > 2 or self.history.recording["is_overheard"]:
+                raise CannotJudge("at the end of an episode its target is not r; make it so")
+            notes.append("It puts a reward of its own at the end of an episode.")
+        self._review_time_limits(faults, notes)
+
+    def _is_in_another_world(self) -> bool:
+        """Their file may make Blackjack for another algorithm, and never hand it to this one."""
+        recording, live = self.history.recording, [step.s for step in self.history.steps]
+        is_gyms = recording["source"] or not recording["is_own"]
+        return bool(self.is_ours and is_gyms and np.isin(self.seen.s_next[self.odd], live).all())
+
+    def _fault(self, looks_past: bool) -> Fault | None:
+        x, count = self.seen.x, self.odd.sum()
+        if count > 2 and self.is_still[self.seen.ended & self.seen.is_fair].all():
+            return fault("skipped-last-update")
+        if self.history.knows_the_end and (looks_past or self._adds_an_unseen_value()):
+            return fault("terminal-bootstrap")
+        for weights, message in (((1, self.alpha), KEEPS_OLD), ((1 - self.alpha, 0), LEAVES_OUT_R)):
+            if count > 5 and gives(x, 0 * x.there, (*weights, 0))[self.odd].all():
+                return fault("wrong-formula", message)
+        return None
+
+    def _adds_an_unseen_value(self) -> bool:
+        """Where it numbers states its own way, the terminal row is out of sight."""
+        is_unseen = np.isnan(self.history.next_rows[self.seen.indices[self.odd]]).all()
+        if not (is_unseen and self.odd.sum() > 5 and np.nan_to_num(self.history.initial).any()):
+            return False
+        ahead = (self._targets() - self.seen.x.r[self.odd]) / self.fit.gamma
+        # It must be such a value as the table started with, and not a bonus.
+        most = np.nanmax(abs(self.history.initial))
+        return _kinds(ahead) <= self.history.width and bool((abs(ahead) < 1.5 * most).all())
+
+    def _targets(self) -> Floats:
+        x = self.seen.x
+        targets: Floats = (x.old + (x.new - x.old) / self.alpha)[self.odd]
+        return targets
+
+    def _review_time_limits(self, faults: list[Fault], notes: list[str]) -> None:
+        cuts = self.seen.was_cut & self.seen.is_fair & ~self.goes_on
+        if cuts.any() and self.is_still[cuts].all() and not faults:
+            notes.append("It makes no update on the step at which a time limit cuts in.")
+        elif cuts.sum() > 1 and self.stops[cuts].all():
+            mistake = fault("truncation-as-termination")
+            if self.is_ours and not self.history.recording["makes_its_own"]:
+                faults.append(mistake)
+            else:  # In their own world the limit may never be reached.
+                notes.append(mistake.message)
+
+
+def _kinds(values: Floats) -> int:
+    return len(set(values.round(2)))

@@ -49,6 +49,7 @@ AS_FUNCTIONS = [
     ("", Q, edit("+= (r + gamma * ahead - Q[s, a]) / k")),
     ("", Q, edit("+= (r + gamma * ahead - Q[s, a]) / N[s, a] ** 0.8")),
     ("", Q, edit("+= (r + gamma * ahead - Q[s, a]) * min(1, 25 / k)")),
+    ("", Q, edit("+= alpha * (r * (not terminated) + gamma * ahead - Q[s, a])")),
     ("", Q, {"learns": "k % 5"}),  # Every fifth episode is for evaluation.
     ("", Q, {"explores": "np.random.rand() < 0.65"}),  # As often as an inverted ε would.
     ("", Q, {"explores": "np.random.rand() < epsilon / k**2"}),
@@ -89,7 +90,6 @@ AS_FUNCTIONS = [
     ("wrong-formula", "mc", {"counts": "t > 1", "mean": "Q[s, a] += alpha * (g - Q[s, a])"}),
     ("expectation-weights", EXPECTED, {"ahead": "Q[s2].mean()"}),
     ("wrong-formula", Q, edit("= (1 - alpha) * Q[s].max() + alpha * (r + gamma * ahead)")),
-    ("wrong-formula", Q, edit("+= alpha * (r * (not terminated) + gamma * ahead - Q[s, a])")),
     ("wrong-formula", Q, {"learns": "terminated"}),
     ("wrong-formula", EXPECTED, {"ahead": MEAN.replace("s2", "s")}),
     ("expectation-weights", EXPECTED, {"ahead": "0.8 * Q[s2].max() - 0.3 * Q[s2].mean()"}),

@@ -219,6 +219,11 @@ CASES = {
     "one method that acts and learns": (ACTS_AND_LEARNS, *LOWEST),
     "the old state last, and a word for the end": (OLD_STATE_LAST, *LOWEST),
     "a tiny α": (TINY_ALPHA, "q-learning", "DISCOUNT", "gamma", "1", "γ is left out"),
+    "the only reward left out": (
+        GAMMA_OF_ONE.replace("DISCOUNT", "gamma").replace("CliffWalking", "FrozenLake"),
+        "q-learning", "(r +", "(r * (s2 not in (5, 7, 11, 12)) +", "(r * (not over) +",
+        "leaves out r",
+    ),
     "γ = 1": (GAMMA_OF_ONE, "q-learning", "DISCOUNT", "gamma", "1", "γ is left out"),
 }  # fmt: skip
 

@@ -18,6 +18,8 @@ def doubt_about(verdict: Verdict, history: History) -> str | None:
     kinds = {each.kind for each in verdict.faults}
     if "worst-action" in kinds and "cost" in str(history.variables).lower():
         return "it seems to minimise costs; negate them, and maximise"
+    if history.is_mean and kinds & {"unexplained", "wrong-count", "mean-off-by-one"}:
+        return "its values are worked out only at the end; update them after each episode"
     if kinds and (name := history.recording.get("guessed")):
         return f"it is not known what {name!r} is; give it a default"
     if history.recording["is_overheard"]:
@@ -26,7 +28,8 @@ def doubt_about(verdict: Verdict, history: History) -> str | None:
     untried = sum("never tried" in each.message for each in verdict.faults)
     if untried and history.recording.get("asks_for_actions"):
         return "some actions may be illegal in its world; allow them all for the check"
-    if untried > 1 and history.recording["is_handed"]:
+    is_never_taken = len({step.a for step in history.steps}) < history.width
+    if (untried > 1 or (untried and is_never_taken)) and not history.recording["source"]:
         return "it seems to be for a world with fewer actions; take their number from `env`"
     return history.recording.get("doubt") if kinds else None
 

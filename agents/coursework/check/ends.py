@@ -14,7 +14,7 @@ IGNORES_ENDS = (
     "last observation is also a live state, as in Blackjack."
 )
 KEEPS_OLD = "At an episode's end it adds α·r, and does not subtract the old value."
-LEAVES_OUT_R = "At an episode's end it leaves out r."
+LEAVES_OUT_R = "At an episode's end it leaves out r, the only reward that its world pays."
 
 
 class Ends:
@@ -65,9 +65,12 @@ class Ends:
             return fault("skipped-last-update")
         if self.history.knows_the_end and (looks_past or self._adds_an_unseen_value()):
             return fault("terminal-bootstrap")
-        for weights, message in (((1, self.alpha), KEEPS_OLD), ((1 - self.alpha, 0), LEAVES_OUT_R)):
-            if count > 5 and gives(x, 0 * x.there, (*weights, 0))[self.odd].all():
-                return fault("wrong-formula", message)
+        if count > 5 and gives(x, 0 * x.there, (1, self.alpha, 0))[self.odd].all():
+            return fault("wrong-formula", KEEPS_OLD)
+        # Where other steps pay too, a 0 for the last may be a reward of their own.
+        is_all_it_pays = all(map(self.history.recording.get, ("pays_at_end", "is_end_paid")))
+        if count > 5 and is_all_it_pays and (abs(self._targets()) < 1e-4).all():
+            return fault("wrong-formula", LEAVES_OUT_R)
         return None
 
     def _adds_an_unseen_value(self) -> bool:
@@ -77,8 +80,9 @@ class Ends:
             return False
         ahead = (self._targets() - self.seen.x.r[self.odd]) / self.fit.gamma
         # It must be such a value as the table started with, and not a bonus.
-        most = np.nanmax(abs(self.history.initial))
-        return _kinds(ahead) <= self.history.width and bool((abs(ahead) < 1.5 * most).all())
+        low, high = np.nanmin(self.history.initial), np.nanmax(self.history.initial)
+        is_such = abs(ahead - (low + high) / 2) < 0.6 * (high - low) + 1e-3
+        return _kinds(ahead) <= self.history.width and bool(is_such.all())
 
     def _targets(self) -> Floats:
         x = self.seen.x

@@ -125,6 +125,17 @@ def looks_between(x: Sample, fit: Fit, low: Floats, high: Floats) -> Any:
     return abs(used - used.clip(low, high)) <= slack(x) / scale
 
 
+def is_a_fixed_mean(x: Sample, fit: Fit, s_next: Any) -> bool:
+    """Whether each s′ has weights of its own that never change, as a given policy's do."""
+    alpha = fit.alpha or np.nan
+    used = (x.old + (x.new - x.old) / alpha - x.r) / fit.gamma
+    for own in (s_next == state for state in np.unique(s_next)):
+        weights = np.linalg.lstsq(x.there[own], used[own], rcond=None)[0]
+        if not np.allclose(x.there[own] @ weights, used[own], atol=1e-3):
+            return False
+    return True
+
+
 def is_best_of_some(x: Sample, fit: Fit, s_next: Any) -> bool:
     """Whether it takes the maximum over a fixed few actions at each s′, such as the legal ones."""
     if not fit.alpha:

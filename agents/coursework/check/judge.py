@@ -200,7 +200,12 @@ def _why_nothing_trained(report: dict[str, Any], job: Job) -> Verdict:
         is_misindexed = re.match(
             "IndexError|TypeError.*(unhashable|tuple)|ValueError.*got 2", reason
         )
-        if is_misindexed and re.search(r"(?m)^[\s\"]*\w+ *= *[\w.]+\.reset\(\)(?!\[)", text):
+        takes_five = re.search(r"(\w+ *, *){4}\w+ *= *[\w.]+\.step|gymnasium", text)
+        if (
+            is_misindexed
+            and takes_five
+            and re.search(r"(?m)^[\s\"]*\w+ *= *[\w.]+\.reset\(\)(?!\[)", text)
+        ):
             reason += ". In Gymnasium, reset() returns (state, info)"
         elif not trouble["stepped"] and not reason.startswith(("Syntax", "the file has no")):
             reason += f". So {NO_TRAINING}"

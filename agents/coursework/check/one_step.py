@@ -206,6 +206,16 @@ class OneStep:
                 return self.blamed(fault("expectation-weights" if is_mean else "wrong-formula"))
         return None
 
+    def _must_favour_the_best(self, x: Sample, fit: Fit) -> bool:
+        """Its policy need not, if that is given, or lags in a table, or has illegal actions."""
+        names = (table["name"] for table in self.history.recording["tables"])
+        pairs = {(step.s, step.a) for step in self.history.steps if step.r}
+        return not (
+            fitting.is_a_fixed_mean(x, fit, self.seen.s_next[self.plain])
+            or any(re.search(r"(?i)polic|\bpi\b", name) for name in names)
+            or len(pairs) < len({s for s, _ in pairs}) * self.history.width
+        )
+
     def unexplained(self) -> Verdict:
         x, history = self.x.where(self.plain), self.history
         if verdict := self._wrong_mix(x):
@@ -217,7 +227,8 @@ class OneStep:
         # variant of the rule.
         sizes = (ends.new - ends.old) / (ends.r - ends.old)
         alphas = [a for a in history.declared("alpha") if np.allclose(sizes, a, atol=1e-3)]
-        gammas = history.declared("gamma")
+        is_steady = all(np.nanmin(each) == np.nanmax(each) for each in history.series("gamma"))
+        gammas = history.declared("gamma") * is_steady
         if alphas and gammas and len(sizes) > 9 and not history.recording.get("fifth"):
             fit = Fit(alphas[0], gammas[0])
             moves = (
@@ -232,10 +243,7 @@ class OneStep:
             # Where there is nothing ahead yet, an update shows whether r is the one that we paid.
             is_right, is_bare = gives(x, right, weights_of(*fit)), ~x.there.any(1)
             if self.agent == "expected-sarsa":
-                # A policy favours the better actions, unless it is kept in a table that lags.
-                names = (table["name"] for table in history.recording["tables"])
-                lags = any(re.search(r"(?i)polic|\bpi\b", name) for name in names)
-                low = x.there.min(1) if lags else x.there.mean(1)
+                low = x.there.mean(1) if self._must_favour_the_best(x, fit) else x.there.min(1)
                 is_right = fitting.looks_between(x, fit, low, x.there.max(1))
             if is_right.mean() < 0.8 and is_bare.any() and is_right[is_bare].all():
                 is_mean = self.agent == "expected-sarsa"

@@ -99,7 +99,8 @@ class Updates:
             step["site"] for step, moved in zip(history.raw, history.moved, strict=True) if moved
         }
         sites = [history.raw[i]["site"] in learning for span in history.episodes() for i in span]
-        return len(sites) > 10 * FEWEST and bool(np.diff(sites).mean() > 0.95)
+        is_one_world = len({step.get("world") for step in history.raw[:6]}) == 1
+        return is_one_world and len(sites) > 10 * FEWEST and bool(np.diff(sites).mean() > 0.95)
 
     def is_whole(self) -> bool:
         new, r = self.x.new[self.is_fair], self.x.r[self.is_fair]

@@ -16,7 +16,8 @@ def misused(history: History, alpha: float | None, gamma: float) -> list[tuple[F
         elif "gamma" in history.recording["given"] or any(is_near(gamma, a) for a in alphas):
             message = f"It discounts by {gamma:.4g}, though γ is {gammas[0]:.4g}."
             found.append((fault("wrong-formula", message), "γ", f"{gamma:.4g}"))
-    if alpha and alphas and not any(is_near(alpha, each) for each in alphas):
+    ever = any((abs(each - (alpha or 0)) < 1e-4).any() for each in history.series("alpha"))
+    if alpha and alphas and not ever and not any(is_near(alpha, each) for each in alphas):
         others = {
             "(1 - α)": [1 - each for each in alphas],
             "γ": gammas,

@@ -109,6 +109,8 @@ class Caller:
 
     def _blind(self, name: str, target: Any) -> list[Any]:
         code = source.code_of(target)
+        if code and source.is_a_switch(code.__code__.co_filename, name):  # No guess may throw it.
+            Observer.current.facts["doubt"] = f"it is not known what {name!r} is; give it a default"
         if code and source.is_used_as_an_object(code.__code__.co_filename, name):
             return [_Config(self, target), Anything()]
         return [*BLIND, _Config(self, target)]

@@ -66,7 +66,7 @@ class Blank:
         self.states: list[Any] = cells if is_grid else list(range(len(cells)))
         self.shape = (SIDE, SIDE) if is_grid else (len(cells),)
         self.moves = list(moves)
-        self.survey = Survey(self.states[:END], True, [self.states[END]], False, True, {}, 5)
+        self.survey = Survey(self.states[:END], True, [self.states[END]], False, True, True, {}, 5)
         self.action_space, self.observation_space = _Space(len(moves)), _Space(len(cells))
         if is_grid:
             self.observation_space = gym.spaces.Tuple([gym.spaces.Discrete(SIDE)] * 2)

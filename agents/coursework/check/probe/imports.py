@@ -30,8 +30,8 @@ class Anything:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        if re.fullmatch(r"(?!Base|Discrete)[A-Z]\w+(Env|[wW]orld)", name):
-            return lambda *_, **__: Anything.make_world(name)
+        if re.fullmatch(r"(?=[A-Z])\w*(Env(ironment)?|[wW]orld|Maze|Walk(ing)?|MDP)\d?", name):
+            return _WorldClass(name)
         return (lambda *ends, **_: Anything(range(*ends))) if name == "trange" else Anything()
 
     def __call__(self, *given: Any, **named: Any) -> Any:
@@ -60,6 +60,11 @@ class Anything:
 
     def __mro_entries__(self, bases: Any) -> tuple[type, ...]:
         return ()
+
+
+class _WorldClass(Anything):
+    def __call__(self, *_: Any, **__: Any) -> Any:
+        return Anything.make_world(self._items)
 
 
 def gym_module() -> Any:

@@ -34,8 +34,7 @@ class Statement(NamedTuple):
 def _statements(file: str) -> dict[int, Statement]:
     found = {line: Statement(*each) for line, each in source.outline(file).rewards.items()}
     for line, store in stores_in(file).items():
-        is_update = store.parts and not store.appends and not isinstance(store.value, ast.Constant)
-        if is_update and is_for_values(store.name):
+        if store.parts and not store.appends and is_for_values(store.name):
             found[line] = Statement(store.lines, store.name, store=store)
     return found
 
@@ -75,7 +74,9 @@ class Listener(Observer):
         if done and event == "line" and frame.f_lineno in done.lines:
             return self.trace
         self._under_way.pop(frame, None)
-        if done and done.store:
+        if done and done.store and isinstance(done.store.value, ast.Constant):
+            self._paid = Counter()  # It is no update to judge, but it may stand for one.
+        elif done and done.store:
             with suppress(Exception):  # Then it was no entry of a table, or there is no reward.
                 self._hear(frame, done.store, scope, old)
         begun = None

@@ -30,6 +30,7 @@ class Survey(NamedTuple):
     has_one_start: bool  # The first of those. Code may then take it as read.
     ends: list[Any]  # One at which episodes end, if one was found.
     pays_at_end: bool  # Whether only an episode's last step is ever paid.
+    is_end_paid: bool  # Whether reaching that end is.
     repeats: bool  # Whether an episode can meet a state twice.
     observations: dict[Any, Any]  # By state, where they are not plain.
     width: int  # How many values a step gives.
@@ -103,12 +104,14 @@ class RealWorld:
         table = table if isinstance(table, dict) else {}
         live: list[Any] = []
         ends: list[Any] = []
+        paid = set()
         starts = {self.reset() for _ in range(8)}
         is_paid, repeats, met = False, False, [self.state]
         while len(live) < (200 if ends or table else 10_000):
             live.append(met[-1])
             state, r, ended, cut, _ = self.step(rng.randrange(len(self.moves)))
             ends += [state] * ended
+            paid.update([state] * bool(ended and r))
             is_paid, repeats = (
                 is_paid or bool(r and not ended),
                 repeats or (state in met and not ended),
@@ -119,10 +122,12 @@ class RealWorld:
             # Code often hits below 12, and sticks on 21, without learning anything there.
             live.sort(key=lambda state: isinstance(state, tuple) and not 12 <= state[0] < 21)
             ends = live[:wanted]
+            paid.update(ends)
         else:
-            known = (
-                each for row in table.values() for outcomes in row.values() for each in outcomes
-            )
-            ends = [each for each in ends or (int(o[1]) for o in known if o[3]) if each not in live]
+            known = [o for row in table.values() for each in row.values() for o in each if o[3]]
+            paid.update(plain(o[1]) for o in known if o[2])
+            ends = [each for each in [*(plain(o[1]) for o in known), *ends] if each not in live]
+            ends.sort(key=paid.__contains__)  # A goal says more than a hole.
         forms = self.observations, self.width
-        return Survey(live, len(starts) == 1, ends[-1:], not is_paid, repeats, *forms)
+        pays = not is_paid, bool(paid & set(ends[-1:]))
+        return Survey(live, len(starts) == 1, ends[-1:], *pays, repeats, *forms)

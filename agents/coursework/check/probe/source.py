@@ -118,6 +118,11 @@ def unread_gammas(file: str) -> list[str]:
     names = [each for each in nodes(file) if isinstance(each, ast.Name)]
     read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
     unread = {each.id for each in names if len(each.id) > 1} - read
+    kept = (getattr(each, "attr", getattr(each, "value", "")) for each in nodes(file))
+    if any(
+        isinstance(each, str) and len(each) > 1 and meaning_of(each) == "gamma" for each in kept
+    ):
+        return []  # It has another, in a dict or an object.
     return [name for name in unread if meaning_of(name) == "gamma" and CELL not in file]
 
 
@@ -161,6 +166,13 @@ def actions_in(file: str) -> list[Any]:
                 if 1 < len(found := list(range(found) if isinstance(found, int) else found)) < 30:
                     return found
     return []
+
+
+def is_a_switch(file: str, name: str) -> bool:
+    tests = (
+        n for n in nodes(file) if isinstance(n, ast.Compare) and type(n.ops[0]) not in _IS_LESS
+    )
+    return any(ast.unparse(test.left).rpartition(".")[2] == name for test in tests)
 
 
 def is_used_as_an_object(file: str, name: str) -> bool:

@@ -225,14 +225,15 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             watch.facts.update(
                 n_states=self.nS if isinstance(s, int) else 0, n_actions=self.nA, source=self._name,
                 old_api=width == 4 and self._is_gym, is_real=self._is_real, is_own=bool(self._real),
-                sure_end=bool(self._survey.ends), pays_at_end=self._survey.pays_at_end,
+                sure_end=bool(self._survey.ends) and bool(self._real or self.is_handed),
+                pays_at_end=self._survey.pays_at_end, is_end_paid=self._survey.is_end_paid,
                 repeats=self._survey.repeats, is_handed=self.is_handed,
                 makes_its_own=self.options["makes_its_own"],
             )  # fmt: skip
             watch.step(
                 s, self._state, [] if self._is_real else self._live + self.ends,
                 a=a, r=r, terminated=ended, truncated=cut, t=self._t,
-                is_probe=is_last, is_idle=is_idle, forced=self.forced,
+                is_probe=is_last, is_idle=is_idle, forced=self.forced, world=id(self),
             )  # fmt: skip
         self._t, self._is_over = self._t + 1, ended
         s_next = self._observation()

@@ -47,7 +47,7 @@ for _ in range(5000):
         G = r + 0.9 * G
         KEEP
 """
-KEEPING = ["returns[s].append(G)", "total[s] += G\n        count[s] += 1"]
+KEEPING = ["returns[s].append(G)", "returns[s] += [G]", "total[s] += G\n        count[s] += 1"]
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_a_numbered_table_is_recorded_for_debugging(saved):
         assert update.right_new == pytest.approx(old + 0.2 * (-1 + 0.9 * there.max() - old))
 
 
-@pytest.mark.parametrize("keep", KEEPING, ids=["lists", "sum and count"])
+@pytest.mark.parametrize("keep", KEEPING, ids=["append", "add a list", "sum and count"])
 def test_returns_that_are_only_kept_are_judged_by_their_mean(saved, keep):
     def verdict(order):
         return check(Job(saved(AT_THE_END, KEEP=keep, ORDER=order), "", "mc-prediction", steps=400))

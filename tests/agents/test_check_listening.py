@@ -1,5 +1,7 @@
 """Code whose world is a few lines of its own loop is judged by its variables."""
 
+from textwrap import indent
+
 import pytest
 
 from agents.coursework.check.judge import check
@@ -146,6 +148,21 @@ def test_a_function_that_is_never_called_is_handed_the_world_in_its_file(judged)
     assert judged(NEVER_RUN, "sarsa").verdict == "pass"
     verdict = judged(NEVER_RUN.replace("s2, a2\n", "s2, random.randrange(2)\n"), "sarsa")
     assert [each.kind for each in verdict.faults] == ["resampled-action"], verdict.notes
+
+
+TWO_METHODS = (
+    "import random\nclass Agent:\n"
+    + "".join(
+        indent(f"def {name}(self):" + indent(WALK.replace("0.9", gamma), "    "), "    ")
+        for name, gamma in (("first", "-0.9"), ("second", "0.9"))
+    )
+    + "def main(agent): agent.first()\nmain(Agent())"
+)
+
+
+def test_only_the_method_that_is_named_is_heard(saved):
+    verdict = check(Job(saved(TWO_METHODS), "Agent.second", "td0", seconds=8))
+    assert (verdict.verdict, verdict.gamma) == ("pass", 0.9), verdict.notes
 
 
 def test_it_is_debugged_with_its_real_rewards(saved):

@@ -198,6 +198,42 @@ class Agent:
         target = reward if state == "terminal" else reward + self.gamma * BEST(self.Q[state])
         self.Q[old_state][action] += self.alpha * (target - self.Q[old_state][action])
 """
+OTHER_NAMES = """
+import random
+class Corridor:
+    actions = ["back", "on"]
+    def reset_environment(self):
+        return 0
+    def transition(self, state, action):
+        there = max(state + 2 * action - 1, 0)
+        return there, -1, there == 6
+env, Q = Corridor(), [[0.0, 0.0] for _ in range(7)]
+discount = 0.9
+print(discount * 2)
+for _ in range(500):
+    s, over, trail, G = env.reset_environment(), False, [], 0
+    while not over:
+        s2, r, over = env.transition(s, a := random.randrange(2))
+        trail, s = [*trail, (s, a, r)], s2
+    for s, a, r in ORDER(trail):
+        G += r
+        Q[s][a] += 0.1 * (G - Q[s][a])
+"""
+A_POLICY_OF_ITS_OWN = """
+import numpy as np
+class Chooser:
+    def __init__(self, Q, epsilon):
+        self.Q, self.epsilon = Q, epsilon
+    def sample_action(self, s):
+        return np.random.randint(4) if np.random.rand() < self.epsilon else self.Q[s].argmax()
+def q_learning(env, policy, Q, alpha, gamma):
+    while True:
+        s, over = env.reset(), False
+        while not over:
+            s2, r, over, _ = env.step(a := policy.sample_action(s))
+            Q[s, a] += alpha * (r + gamma * BEST(Q[s2]) - Q[s, a])
+            s = s2
+"""
 TINY_ALPHA = "gamma = 0.9" + GAMMA_OF_ONE.replace("alpha=0.5, gamma=1.0", "alpha=0.0001")
 IN_BLACKJACK = "mc-prediction", "WORLD", "Blackjack-v1", "Taxi-v3"
 LOWEST = "q-learning", "BEST", "max", "min", "lowest value"
@@ -224,6 +260,10 @@ CASES = {
         "q-learning", "(r +", "(r * (s2 not in (5, 7, 11, 12)) +", "(r * (not over) +",
         "leaves out r",
     ),
+    "a world by other names, and another part's γ": (
+        OTHER_NAMES, "mc", "ORDER", "reversed", "iter", "past rewards",
+    ),
+    "a policy of its own": (A_POLICY_OF_ITS_OWN, *LOWEST),
     "γ = 1": (GAMMA_OF_ONE, "q-learning", "DISCOUNT", "gamma", "1", "γ is left out"),
 }  # fmt: skip
 

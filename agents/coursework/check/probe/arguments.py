@@ -111,7 +111,7 @@ class Caller:
         code = source.code_of(target)
         if code and source.is_a_switch(code.__code__.co_filename, name):  # No guess may throw it.
             Observer.current.facts["doubt"] = f"it is not known what {name!r} is; give it a default"
-        if code and source.is_used_as_an_object(code.__code__.co_filename, name):
+        if _attributes(name, target):
             return [_Config(self, target), Anything()]
         return [*BLIND, _Config(self, target)]
 
@@ -122,6 +122,13 @@ class Caller:
         if isinstance(kind, type) and source.is_their_class(kind) and meaning_of(name) != "env":
             with suppress(Exception):
                 return [self(kind)]
+        wanted = _attributes(name, target) if likely_meaning(name) in (None, "policy") else set()
+        kinds = [each for each in scope.values() if isinstance(each, type) and each is not target]
+        for cls in (
+            each for each in kinds if source.is_their_class(each) and wanted & {*vars(each)}
+        ):
+            with suppress(Exception):  # It has the methods that they call.
+                return [self(cls)]
         alike = [
             value
             for key, value in scope.items()
@@ -163,6 +170,11 @@ class Caller:
             "config": lambda: [_Config(self, target)],
         }
         return makers[meaning]() if meaning in makers else USUAL.get(meaning, [])
+
+
+def _attributes(name: str, target: Any) -> set[str]:
+    code = source.code_of(target)
+    return source.attributes_used(code.__code__.co_filename, name) if code else set()
 
 
 class _Config(dict):  # type: ignore[type-arg]

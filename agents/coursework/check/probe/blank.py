@@ -9,15 +9,13 @@ from itertools import product
 from typing import Any
 
 from . import source
-from .conventions import SETTINGS, counts, likely_meaning, meaning_of, words_of
+from .conventions import RESETS, SETTINGS, STEPS, counts, likely_meaning, meaning_of, words_of
 from .imports import gym_module
 from .observer import Observer
 from .real_world import Survey, plain
 
 gym = gym_module()
 SIDE, END = 3, 6  # Few worlds have fewer states than these use, whatever their code has written in.
-STEPS = r"^(transit\w*|(take|do|make|perform|execute|apply)(_(action|step|move))?|move|act)$"
-RESETS = r"^(restart|(re)?(init|set)_(state|start)|(new|start)_(episode|game))$"
 # What each name in `a, b, c = env.step(…)` takes, if it is not one of the usual spellings.
 PARTS = {"r": "rew", "terminated": "done|term|end|goal|over|^t$", "s_next": "state|obs|pos|^n?s"}
 
@@ -25,7 +23,7 @@ PARTS = {"r": "rew", "terminated": "done|term|end|goal|over|^t$", "s_next": "sta
 class _Asked:
     """Some worlds have as a method what others have as an attribute."""
 
-    def __call__(self, *_: Any) -> Any:
+    def __call__(self, *_: Any, **__: Any) -> Any:
         return self
 
 
@@ -66,7 +64,7 @@ class Blank:
         self.states: list[Any] = cells if is_grid else list(range(len(cells)))
         self.shape = (SIDE, SIDE) if is_grid else (len(cells),)
         self.moves = list(moves)
-        self.survey = Survey(self.states[:END], True, [self.states[END]], False, True, True, {}, 5)
+        self.survey = Survey(self.states[:END], True, [self.states[END]], False, True, True, {})
         self.action_space, self.observation_space = _Space(len(moves)), _Space(len(cells))
         if is_grid:
             self.observation_space = gym.spaces.Tuple([gym.spaces.Discrete(SIDE)] * 2)

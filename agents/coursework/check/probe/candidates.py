@@ -16,12 +16,13 @@ from .world import Recorder
 World = Callable[[], Any]
 
 
-def worlds_for(target: Any, scope: dict[str, Any]) -> list[World]:
+def worlds_for(target: Any, scope: dict[str, Any], made: list[Recorder]) -> list[World]:
+    """`made` are those that their file has made."""
     if Recorder.options["listens"]:
         return _as_they_are(scope) if "env" in parameters_of(target) else [Recorder]
     takes = parameters_of(target)
     kinds = [each for each in scope.values() if making.is_a_world(each)]
-    own: list[World] = [lambda: Recorder.made[0]] * bool(Recorder.made)
+    own: list[World] = [lambda: made[0]] * bool(made)
     own = own or [partial(_stood_in_for, each) for each in reversed(kinds[-2:])]
     moves = _moves_for(target)
     others: list[World] = [

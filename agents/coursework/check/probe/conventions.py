@@ -77,6 +77,11 @@ LIKELY = {
     "states": r"states|all_state$|(state|obs.*|^s)_(space|n|count|size|dim|num|shape)"
     r"|^(n|num|nb)_(obs|state)",
 }
+# What worlds that are not Gym's call `step` and `reset`.
+STEPS = (
+    r"^(step|transit\w*|move|act|(take|do|make|perform|execute|apply)(_(action|step|move)\w*)?)$"
+)
+RESETS = r"^(reset\w*|restart|(re)?(init|set)_(state|start)|(init\w*_)?(new|start)_(episode|game))$"
 LEARNERS = r"(?i)update|learn|step|train|observe|sarsa|^run|^fit|^rl$|^play"
 _MEANINGS = {
     spelling: meaning
@@ -107,6 +112,11 @@ def likely_meaning(name: str) -> str | None:
     """Good enough to choose an argument by, but not to judge by."""
     words = words_of(name)
     return meaning_of(name) or next((m for m, its in LIKELY.items() if re.search(its, words)), None)
+
+
+def is_gamma(name: str) -> bool:
+    """A `y` may be anything."""
+    return name != "y" and meaning_of(name) == "gamma"
 
 
 def is_for_values(name: str) -> bool:

@@ -16,6 +16,7 @@ from typing import Any, ClassVar
 # Slow to import, or they open a window or reach the network.
 NEVER_NEEDED = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "tkinter"}
 NEVER_NEEDED |= {"pygame", "wandb", "tqdm", "progressbar", "turtle", "pyvirtualdisplay"}
+WORLD_CLASS = r"(?=[A-Z])\w*(Env(ironment)?|[wW]orld|Maze|Walk(ing)?|MDP)\d?"
 missing: list[str] = []
 
 
@@ -30,7 +31,7 @@ class Anything:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        if re.fullmatch(r"(?=[A-Z])\w*(Env(ironment)?|[wW]orld|Maze|Walk(ing)?|MDP)\d?", name):
+        if re.fullmatch(WORLD_CLASS, name):
             return _WorldClass(name)
         return (lambda *ends, **_: Anything(range(*ends))) if name == "trange" else Anything()
 
@@ -65,6 +66,12 @@ class Anything:
 class _WorldClass(Anything):
     def __call__(self, *_: Any, **__: Any) -> Any:
         return Anything.make_world(self._items)
+
+
+def stand_in_for_classes(text: str) -> None:
+    """As built-ins, they count only where no import of theirs, such as `*`, has brought them."""
+    for name in re.findall(rf"\b({WORLD_CLASS})\(", text):
+        vars(builtins).setdefault(name[0], _WorldClass(name[0]))
 
 
 def gym_module() -> Any:

@@ -14,6 +14,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from . import source, tables
+from .addresses import is_a_tally
 from .conventions import is_for_values, meaning_of
 from .observer import Enough, Observer, numbers_in, their_frames
 from .piecing import Heard, pieced_together
@@ -34,7 +35,10 @@ class Statement(NamedTuple):
 def _statements(file: str) -> dict[int, Statement]:
     found = {line: Statement(*each) for line, each in source.outline(file).rewards.items()}
     for line, store in stores_in(file).items():
-        if store.parts and not store.appends and is_for_values(store.name):
+        is_for_them = is_for_values(store.name) or (
+            store.reads_itself and not is_a_tally(store.name)
+        )
+        if store.parts and not store.appends and is_for_them:
             found[line] = Statement(store.lines, store.name, store=store)
     return found
 
@@ -103,7 +107,9 @@ class Listener(Observer):
                 scope[name] = usual + self._noise.uniform(-3, 3)
 
     def _hear(self, frame: Any, store: Store, own: dict[str, Any], old: float) -> None:
-        frames = list(their_frames(frame))
+        frames, (_, _, method) = list(their_frames(frame)), self.focus.partition(".")
+        if method and method not in (each.f_code.co_name for each in frames):
+            return
         scopes = [own, *(each.f_locals for each in frames[1:])]
         scopes += [getattr(each.get("self"), "__dict__", {}) for each in scopes]
         rewards = [(name, each[name]) for each in scopes for name in each if _is_reward(name, each)]

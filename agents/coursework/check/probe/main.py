@@ -46,6 +46,7 @@ def main() -> None:
     old_gym.restore()
     draws.note_draws()
     imports.forgive(source.is_theirs, {"pandas": old_gym.restore_pandas})
+    imports.stand_in_for_classes(session.path.read_text(encoding="utf-8", errors="replace"))
     builtins.input = lambda prompt="": "1"  # It does for "press Enter", a number, or a menu.
     guard.protect(folder)
     try:

@@ -12,7 +12,7 @@ from typing import Any
 
 from . import imports
 from .blank import Blank
-from .conventions import meaning_of
+from .real_world import methods_of_world
 from .source import is_their_class, is_theirs
 from .world import Recorder, gym
 
@@ -75,12 +75,8 @@ def _new(cls: Any, *given: Any, **named: Any) -> Any:
 
 
 def is_a_world(cls: Any) -> bool:
-    """With no Gym behind it, but a `reset`, and a `step` that takes an action."""
-    step = getattr(cls, "step", None) if isinstance(cls, type) else None
-    if not (inspect.isfunction(step) and hasattr(cls, "reset") and is_their_class(cls)):
-        return False
-    names = list(inspect.signature(step).parameters)[1:]
-    return bool(names) and (meaning_of(names[0]) == "a" or "act" in names[0] or "move" in names[0])
+    """Of their own, with or without Gym behind it."""
+    return isinstance(cls, type) and is_their_class(cls) and bool(methods_of_world(cls))
 
 
 def intercept(options: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ from time import monotonic
 from typing import Any
 
 from . import source
+from .conventions import is_gamma
 
 
 class Enough(BaseException):
@@ -42,6 +43,8 @@ def numbers_in(frame: Any) -> dict[str, float]:
         # A γ that their file sets and never reads can only have been meant for this line.
         names = *code.co_names, *source.unread_gammas(code.co_filename)
         used = {name: each.f_globals[name] for name in names if name in each.f_globals}
+        if own is each.f_globals:  # Another part of a script may have a γ for itself.
+            own = {name: own[name] for name in own if name in names or not is_gamma(name)}
         literals = {f"#{c}": c for c in code.co_consts if isinstance(c, float)}
         attributes = getattr(own.get("self"), "__dict__", {})
         for prefix, scope in (("", own), ("self.", attributes), ("", used), ("", literals)):

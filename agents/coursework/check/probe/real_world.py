@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import random
-from collections.abc import Sized
+import re
 from copy import deepcopy
 from math import inf
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import source
-from .conventions import CannotRun, likely_meaning
+from .conventions import RESETS, STEPS, CannotRun, likely_meaning, meaning_of, words_of
 from .tables import leaves
 
 
@@ -33,14 +34,40 @@ class Survey(NamedTuple):
     is_end_paid: bool  # Whether reaching that end is.
     repeats: bool  # Whether an episode can meet a state twice.
     observations: dict[Any, Any]  # By state, where they are not plain.
-    width: int  # How many values a step gives.
+
+
+class Methods(NamedTuple):
+    """What a world of theirs calls them."""
+
+    reset: str = "reset"
+    step: str = "step"
+    is_told: bool = False  # Whether it is `step(s, a)`.
+
+
+def methods_of_world(cls: type) -> Methods | None:
+    """None unless it has a `reset`, and a `step` that takes an action."""
+    own = dict(inspect.getmembers(cls, inspect.isfunction))
+    names = sorted(own, key=lambda name: name not in Methods())
+    resets = (
+        n
+        for n in names
+        if re.search("reset|restart|episode|game", n) and re.search(RESETS, words_of(n))
+    )
+    if reset := next(resets, None):
+        for step in (name for name in names if re.search(STEPS, words_of(name))):
+            _, *takes = [*inspect.signature(own[step]).parameters, "", ""]
+            for place, name in enumerate(takes[:2]):
+                is_action = meaning_of(name) == "a" or re.search("act|move|direction", name)
+                if is_action and (not place or meaning_of(takes[0]) == "s"):
+                    return Methods(reset, step, bool(place))
+    return None
 
 
 class RealWorld:
     def __init__(self, it: Any, listens: bool) -> None:
         """Where we only listen to their updates, its states may be anything: they will bin them."""
         self.it, self.inner = it, getattr(it, "unwrapped", it)
-        self._listens = listens
+        self._listens, self.methods = listens, methods_of_world(type(self.inner)) or Methods()
         self.observations: dict[Any, Any] = {}
         self.state: Any = None
         self.gives_info, self.width = True, 5  # What `reset` and `step` were last seen to give.
@@ -55,20 +82,29 @@ class RealWorld:
         if hasattr(space, "sample"):
             return list(range(int(getattr(space, "n", 0))))
         named = [getattr(self.it, name) for name in dir(self.it) if likely_meaning(name) == meaning]
-        for each in sorted(named, key=lambda each: not isinstance(each, Sized)):
-            members = list(range(each)) if isinstance(each, (int, np.integer)) else each
-            if isinstance(members, (list, tuple, dict, range)) and members:
-                return list(members)
-        return []
+        sizes = [int(each) for each in named if isinstance(each, (int, np.integer)) and each > 0]
+        lists = [list(each) for each in named if isinstance(each, (list, tuple, dict, range))]
+        # A list of another length is something else, such as the legal actions by state.
+        fitting = (each for each in lists if each and (len(each) in sizes or not sizes))
+        return next(fitting, list(range(sizes[0])) if sizes else [])
 
     def _moves_read_off(self) -> list[Any]:
         """From its source, where no attribute lists them."""
-        code = self._method("step").__code__
-        file, name = code.co_filename, code.co_varnames[1]
+        code = self._method(self.methods.step).__code__
+        file, name = code.co_filename, code.co_varnames[1 + self.methods.is_told]
         words, numbers = (source.values_compared(file, name, kind) for kind in (str, int))
         most = max(numbers, default=3)  # The last may be left to an `else`.
         usual = range(2 if most < 2 else max(most + 1, 4))
         return source.actions_in(file) or list(dict.fromkeys(words) or usual)
+
+    def try_its_moves(self) -> None:
+        """This shows the form of what it gives. Its list of actions may only name their numbers."""
+        try:
+            self.reset()
+            self.step(0)
+        except (TypeError, LookupError):
+            self.moves = list(range(len(self.moves)))
+            self.step(0)
 
     def _plain(self, observation: Any) -> Any:
         if self._listens:
@@ -86,13 +122,16 @@ class RealWorld:
         return getattr(self.it, f"_{name}" if f"_{name}" in dir(self.it) else name)
 
     def reset(self, *given: Any, **named: Any) -> Any:
-        got = self._method("reset")(*given, **named)
+        got = self._method(self.methods.reset)(*given, **named)
         self.gives_info = isinstance(got, tuple) and isinstance(got[-1], (dict, type(None)))
         self.state = self._plain(got[0] if self.gives_info else got)
         return self.state
 
     def step(self, a: int) -> tuple[Any, float, bool, bool, Any]:
-        state, reward, ended, *rest = self._method("step")(self.moves[a])
+        told = [self.observation(self.state)] * self.methods.is_told
+        state, reward, ended, *rest = self._method(self.methods.step)(*told, self.moves[a])
+        if isinstance(state, bool) or isinstance(reward, bool) or ended not in (True, False):
+            raise CannotRun("its world's step does not give s′, r and done, in that order")
         info = rest[-1] if rest and isinstance(rest[-1], dict) else {}
         cut = bool(rest[0] if len(rest) > 1 else info.get("TimeLimit.truncated"))
         self.state, self.width = self._plain(state), 3 + len(rest)
@@ -128,6 +167,5 @@ class RealWorld:
             paid.update(plain(o[1]) for o in known if o[2])
             ends = [each for each in [*(plain(o[1]) for o in known), *ends] if each not in live]
             ends.sort(key=paid.__contains__)  # A goal says more than a hole.
-        forms = self.observations, self.width
         pays = not is_paid, bool(paid & set(ends[-1:]))
-        return Survey(live, len(starts) == 1, ends[-1:], *pays, repeats, *forms)
+        return Survey(live, len(starts) == 1, ends[-1:], *pays, repeats, self.observations)

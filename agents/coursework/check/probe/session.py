@@ -23,6 +23,7 @@ from .listening import Listener
 from .observer import Enough, Idle
 from .parameters import parameters_of
 from .watch import Watch
+from .world import Recorder
 
 FEW_STEPS = 100  # Where the file itself takes no more, its function is called too.
 
@@ -33,6 +34,7 @@ class Session:
         self.recordings: list[dict[str, Any]] = []
         self.troubles: list[dict[str, Any]] = []
         self._due = monotonic() + job["seconds"] * 0.6  # For starting another trial.
+        self._made: list[Recorder] = []
         self.module = ModuleType("__main__")
         self.module.__file__ = str(self.path)
 
@@ -86,6 +88,7 @@ class Session:
                 continue
             for statement in statements:
                 self.attempt(partial(self._execute, statement, name), self.job["name"])
+        self._made = list(Recorder.made)
 
     def _execute(self, statement: ast.stmt, file: str) -> None:
         exec(compile(ast.Module([statement], []), file, "exec"), vars(self.module))
@@ -96,7 +99,7 @@ class Session:
         methods = (
             [method] if method or not isinstance(target, type) else methods_of(target, self.agent)
         )
-        for each, world in product(methods, worlds_for(target, vars(self.module))):
+        for each, world in product(methods, worlds_for(target, vars(self.module), self._made)):
             run = partial(self._try, partial(drive, target=target, method=each), f"{owner}.{each}")
             if run(world, SETTINGS):
                 alpha = parameters_of(target).get("alpha")
@@ -153,28 +156,36 @@ class Session:
 
     def run(self) -> None:
         self.run_file()
-        name, defined = self.job["name"], self.defined()
-        if name and name.partition(".")[0] not in vars(self.module):
-            raise CannotRun(
-                f"the file has no {name!r}; it defines {', '.join(defined) or 'nothing'}"
-            )
         is_as_it_is = self.job["real"] or self.job["listens"]
-        if name:
+        meant = [each for each in self.recordings if self._is_meant(each["rules"])]
+        if self.job["name"]:
+            name = self._in_full(self.job["name"])
             if not (is_as_it_is and self.recordings):
                 self.drive(name)
-        elif any(
-            self._is_meant(e["rules"]) and len(e["steps"]) > FEW_STEPS for e in self.recordings
-        ):
+        elif any(len(each["steps"]) > FEW_STEPS for each in meant):
             if not is_as_it_is:
                 self._try_another_gamma()
         else:
-            able = self._able(defined)
-            self._drive_what_is_meant(able)
+            if self._names_the_agent():  # Else some other algorithm may be judged in its place.
+                self.recordings = meant
+            self._drive_what_is_meant(self._able(self.defined()))
             if not self.recordings and not self.job["listens"]:  # Its world may need a screen.
-                imported = self.defined(is_imported=True)
-                self._drive_what_is_meant(
-                    [n for n in self._able(imported) if rule_named(n) == self.agent]
-                )
+                imported = self._able(self.defined(is_imported=True))
+                self._drive_what_is_meant([n for n in imported if rule_named(n) == self.agent])
+
+    def _in_full(self, name: str) -> str:
+        """A method may be named without its class."""
+        scope, defined = vars(self.module), self.defined()
+        if name.partition(".")[0] in scope:
+            return name
+        if len(owners := [each for each in defined if hasattr(scope[each], name)]) == 1:
+            return f"{owners[0]}.{name}"
+        raise CannotRun(f"the file has no {name!r}; it defines {', '.join(defined) or 'nothing'}")
+
+    def _names_the_agent(self) -> bool:
+        """Whether a function, a class or a method of the file is called after it."""
+        names = (n for each in self.defined() for n in (each, *vars(vars(self.module)[each])))
+        return self.agent in map(rule_named, names)
 
     def _able(self, names: list[str]) -> list[str]:
         return [each for each in names if may_train(vars(self.module)[each], self.agent)]
@@ -182,11 +193,8 @@ class Session:
     def _drive_what_is_meant(self, able: list[str]) -> None:
         rules = {each: [*filter(None, [rule_named(each)])] for each in able}
         meant = sorted(filter(lambda n: self._is_meant(rules[n]), able), key=lambda n: not rules[n])
-        if not [each for each in meant[:6] if self.drive(each)] and meant and rules[meant[0]]:
-            # Else some other algorithm would be judged in its place.
-            self.recordings = [each for each in self.recordings if self._is_meant(each["rules"])]
-        elif not self.recordings and len(able) == 1 and not meant:
-            self.drive(able[0])
+        for name in meant[:6] or able * (len(able) == 1 and not self.recordings):
+            self.drive(name)
 
     def _is_meant(self, rules: list[str]) -> bool:
         """Going by the algorithms that its names speak of."""

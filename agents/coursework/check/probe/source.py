@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .conventions import likely_meaning, meaning_of
+from .conventions import is_gamma, likely_meaning, meaning_of
 
 _IS_LESS = {ast.Lt: True, ast.LtE: True, ast.Gt: False, ast.GtE: False}
 _BOOK_ORDER = ("s", "a", "r", "s_next", "terminated")
@@ -114,16 +114,15 @@ def lines_of(node: Any) -> range:
 
 @cache
 def unread_gammas(file: str) -> list[str]:
-    """None in a notebook, where another cell may read it."""
-    names = [each for each in nodes(file) if isinstance(each, ast.Name)]
-    read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
-    unread = {each.id for each in names if len(each.id) > 1} - read
-    kept = (getattr(each, "attr", getattr(each, "value", "")) for each in nodes(file))
-    if any(
-        isinstance(each, str) and len(each) > 1 and meaning_of(each) == "gamma" for each in kept
-    ):
-        return []  # It has another, in a dict or an object.
-    return [name for name in unread if meaning_of(name) == "gamma" and CELL not in file]
+    """Those that are set and never read, in a file or a whole notebook that has no other."""
+    path, is_cell, _ = file.partition(CELL)
+    files = [each for each in list(linecache.cache) if each.startswith(path + CELL)]
+    every = [node for each in (files if is_cell else [file]) for node in nodes(each)]
+    names = [each for each in every if isinstance(each, ast.Name) and is_gamma(each.id)]
+    held = (getattr(each, "attr", getattr(each, "value", "")) for each in every)
+    is_read = any(isinstance(each.ctx, ast.Load) for each in names)
+    is_held = any(isinstance(each, str) and is_gamma(each) for each in held)
+    return [] if is_read or is_held else [each.id for each in names]
 
 
 def _below(test: ast.expr) -> bool | None:
@@ -175,9 +174,13 @@ def is_a_switch(file: str, name: str) -> bool:
     return any(ast.unparse(test.left).rpartition(".")[2] == name for test in tests)
 
 
-def is_used_as_an_object(file: str, name: str) -> bool:
-    owners = (ast.unparse(node.value) for node in nodes(file) if isinstance(node, ast.Attribute))
-    return any(each.removeprefix("self.") == name for each in owners)
+def attributes_used(file: str, name: str) -> set[str]:
+    """Of the variable or the attribute of this name."""
+    return {
+        node.attr
+        for node in nodes(file)
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value).removeprefix("self.") == name
+    }
 
 
 def names_unpacked(function: Any) -> list[str]:

@@ -22,6 +22,7 @@ class Store(NamedTuple):
     value: ast.expr | None  # What is assigned. None for `+=` and `append`.
     appends: bool
     is_action_first: bool
+    reads_itself: bool
 
 
 def _compiled(node: ast.expr) -> Any:
@@ -41,25 +42,33 @@ def _target(node: ast.AST) -> ast.expr | None:
     return None
 
 
+def _store(node: ast.AST) -> Store | None:
+    target = base = _target(node)
+    indices: list[ast.expr] = []
+    while isinstance(base, ast.Subscript):
+        indices[:0], base = [base.slice], base.value
+    if not (indices and base and target):
+        return None
+    name = re.sub(r"\.(i?loc|i?at)$", "", ast.unparse(base))
+    if not re.fullmatch(r"[\w.]+", name):
+        return None
+    parts = [part for index in indices for part in getattr(index, "elts", [index])]
+    adds_a_list = isinstance(node, ast.AugAssign) and isinstance(node.value, ast.List)
+    return Store(
+        source.lines_of(node),
+        name,
+        table=_compiled(ast.Name(name)),
+        address=_compiled(ast.Tuple([base, *indices])),
+        parts=_compiled(ast.Tuple(parts)),
+        entry=_compiled(target),
+        value=node.value if isinstance(node, ast.Assign) else None,
+        appends=adds_a_list or isinstance(node, ast.Call),
+        is_action_first=bool(parts and re.search(r"(?i)^a$|act", ast.unparse(parts[0]))),
+        reads_itself=ast.unparse(node).count(ast.unparse(target)) > 1,
+    )
+
+
 @cache
 def stores_in(file: str) -> dict[int, Store]:
     """By line."""
-    found = {}
-    for node in source.nodes(file):
-        target = base = _target(node)
-        indices: list[ast.expr] = []
-        while isinstance(base, ast.Subscript):
-            indices[:0], base = [base.slice], base.value
-        if not (indices and base and target):
-            continue
-        name = re.sub(r"\.(i?loc|i?at)$", "", ast.unparse(base))
-        if re.fullmatch(r"[\w.]+", name):
-            parts = [part for index in indices for part in getattr(index, "elts", [index])]
-            lines = source.lines_of(node)
-            found[lines[0]] = Store(
-                lines, name, _compiled(ast.Name(name)), _compiled(ast.Tuple([base, *indices])),
-                _compiled(ast.Tuple(parts)), _compiled(target),
-                node.value if isinstance(node, ast.Assign) else None, isinstance(node, ast.Call),
-                bool(parts and re.search(r"(?i)^a$|act", ast.unparse(parts[0]))),
-            )  # fmt: skip
-    return found
+    return {store.lines[0]: store for store in map(_store, source.nodes(file)) if store}

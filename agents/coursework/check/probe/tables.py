@@ -40,6 +40,8 @@ def row_of(table: Any, state: Any, n_states: int, moves: list[Any]) -> list[floa
 def number(value: Any) -> float:
     if value is None:
         return UNSET
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
     if not isinstance(value, _NUMBERS):
         raise TypeError
     return math.inf if value != value else float(value)

@@ -8,6 +8,8 @@ import re
 from contextlib import suppress
 from typing import Any, NoReturn
 
+import numpy as np
+
 from . import source
 from .arguments import Caller
 from .conventions import meaning_of
@@ -123,7 +125,10 @@ class Teacher:
                 episode.append({**step, "terminated": ended, "truncated": cut})
                 if is_stepwise:
                     is_told_once = remembers and "s_next" not in self.told
-                    self._learn_from(episode[-1] | ({"s": s_next} if is_told_once else {}))
+                    given = self._learn_from(episode[-1] | ({"s": s_next} if is_told_once else {}))
+                    if self.call.agent == "sarsa" and not may_force and given in env.moves:
+                        s, chosen, is_over = s_next, (given, False), ended or cut
+                        continue
                 chosen = chosen if chooses_first else choose(s_next)
                 s, is_over = s_next, ended or cut
             if not is_stepwise:
@@ -144,7 +149,7 @@ class Teacher:
             self.learn, (), **{packed: tuple(map(step.get, self.order or whole))}, **step
         )
 
-    def _learn_from(self, step: Step) -> None:
+    def _learn_from(self, step: Step) -> Any:
         value, watch = self._hand_over(step), Observer.current
         if value is not None and "a_next" not in self.told:  # It may be the a′ to take.
             self.facts["draws_own"] = True
@@ -153,6 +158,11 @@ class Teacher:
             self.facts["doubt"] = "its method changes no table; store the new value there"
             watch.note(0, self.learn.__code__.co_filename, self.learn.__code__.co_firstlineno, {})
             self.model.Q[step["s"]][step["a"]] = value
+        return (
+            value
+            if isinstance(value, (int, np.integer, str)) and not isinstance(value, bool)
+            else None
+        )
 
     def _hand_over_whole(self, episode: list[Step]) -> None:
         states, actions, rewards = ([step[key] for step in episode] for key in "sar")

@@ -58,6 +58,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         blank = self._blank or Blank()
         self.nS, self.moves, self._survey = len(blank.states), blank.moves, blank.survey
         if real := self._real:
+            if not self._is_gym:
+                real.try_its_moves()
             self.nS, self.moves, self.spec = real.n_states, real.moves, getattr(it, "spec", None)
             self.cuts &= bool(getattr(self.spec, "max_episode_steps", None))
             with suppress(Exception):
@@ -80,8 +82,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         if key not in self.surveys:
             with Observer.current.paused():
                 self.surveys[key] = real.survey(self.rng, len(MEAN_REWARDS))
-        real.observations, real.width = self.surveys[key].observations, self.surveys[key].width
-        real.reset()  # It shows in what form a first state comes.
+        real.observations |= self.surveys[key].observations
         return self.surveys[key]
 
     def blank_tables(self, width: int) -> list[Any]:
@@ -126,6 +127,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             raise AttributeError(name)
         if self._holds_the_state(name):
             return self._observation()
+        if self._real and name in self._real.methods:
+            return self.step if name == self._real.methods.step else self.reset
         if self._real and hasattr(self._real.inner, name):
             is_set_up = name.startswith("set_") and not Observer.current.steps
             if re.search(OUT_OF_STEP, name) and not (self._is_real or is_set_up):
@@ -188,17 +191,22 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         return self._world.observation(self._state)
 
     def step(self, action: Any, *rest: Any) -> Any:
-        """A world that is missing may have been one that is told the state: `step(s, a)`."""
+        """Some worlds are told the state: `step(s, a)`."""
         frame = sys._getframe(1)
         caller = source.caller_in(frame)
-        if self._blank and rest:
+        if rest and (not self._real or self._real.methods.is_told):
             if self._is_over or plain(action) != self._state:
                 self._start(plain(action))
+            if self._real:
+                self._real.state = self._state
             action = rest[0]
         elif self._blank and self._is_over and not self._is_reset:
             self._start(self.first)
         watch, width, s = Observer.current, self._width(caller), self._state
         move = plain(np.squeeze(action) if np.size(action) == 1 else action)
+        is_named = not watch.steps and not set(self.moves) & set(range(self.nA))
+        if is_named and move in range(self.nA):  # Their code goes by the actions' numbers.
+            self.moves[:] = range(self.nA)
         if move not in self.moves:
             raise CannotRun(f"there is no action {move!r}")
         a, is_last, is_idle = self.moves.index(move), self._is_within(LAST_STEPS), self._is_over

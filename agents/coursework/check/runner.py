@@ -52,7 +52,7 @@ def record(job: Job) -> dict[str, Any]:
         raise CannotJudge(f"there is no Python at {job.python}")
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Path(folder, "job.json").write_text(json.dumps(job._asdict() | {"file": str(path)}))
-        command = [str(Path(python).absolute()), "-B", "-c", _BOOTSTRAP, folder]
+        command = [str(Path(python).absolute()), "-c", _BOOTSTRAP, folder]
         status = _run(command, path.parent, job.seconds + START_UP_SECONDS, mark=folder)
         if not Path(folder, "report.json").exists():
             raise CannotJudge(_why_it_stopped(Path(folder, "stack"), path, status, job.seconds))

@@ -37,6 +37,7 @@ def main() -> None:
     job = json.loads((folder / "job.json").read_bytes())
     faulthandler.dump_traceback_later(job["seconds"], file=(folder / "stack").open("w"), exit=True)
     session = Session(job)
+    sys.dont_write_bytecode = True  # From here on, it would be beside their files.
     sys.argv, sys.modules["__main__"] = [job["file"]], session.module
     _find_their_modules(session.path, session.module)
     _seed(job["seed"])

@@ -102,8 +102,10 @@ class Watch(Observer):
     def _read(self, table: dict[str, Any]) -> None:
         sizes, rows = (self.facts["n_states"], self.moves), table["rows"]
         it, states = table["it"], self._lately
-        if len(self.steps) > 40 and not rows and not isinstance(it, dict):
-            return
+        if len(self.steps) > 40 and not rows:  # It can only become a table by growing.
+            size, table["size"] = table.get("size"), isinstance(it, dict) and len(it)
+            if size == table["size"]:
+                return
         if isinstance(it, np.ndarray) and it.dtype != object and it.nbytes < SMALL:
             # If it is as it was, so are its rows.
             if (stamp := it.tobytes()) != table.get("stamp"):

@@ -1,5 +1,8 @@
 """Tables that cannot be looked up by state, and returns that are averaged only at the end."""
 
+from collections import defaultdict
+
+import numpy as np
 import pytest
 
 from agents.coursework.check.judge import check
@@ -46,8 +49,14 @@ for _ in range(5000):
     for s, r in ORDER(trail):
         G = r + 0.9 * G
         KEEP
+V = {s: sum(returns[s]) / len(returns[s]) if returns else total[s] / count[s] for s in range(4)}
 """
-KEEPING = ["returns[s].append(G)", "returns[s] += [G]", "total[s] += G\n        count[s] += 1"]
+KEEPING = [
+    "returns[s].append(G)",
+    "returns[s] += [G]",
+    "returns.setdefault(s, []).append(G)",
+    "total[s] += G\n        count[s] += 1",
+]
 
 
 @pytest.fixture
@@ -93,7 +102,9 @@ def test_a_numbered_table_is_recorded_for_debugging(saved):
         assert update.right_new == pytest.approx(old + 0.2 * (-1 + 0.9 * there.max() - old))
 
 
-@pytest.mark.parametrize("keep", KEEPING, ids=["append", "add a list", "sum and count"])
+@pytest.mark.parametrize(
+    "keep", KEEPING, ids=["append", "add a list", "setdefault", "sum and count"]
+)
 def test_returns_that_are_only_kept_are_judged_by_their_mean(saved, keep):
     def verdict(order):
         return check(Job(saved(AT_THE_END, KEEP=keep, ORDER=order), "", "mc-prediction", steps=400))
@@ -103,6 +114,22 @@ def test_returns_that_are_only_kept_are_judged_by_their_mean(saved, keep):
     assert "not the line that works it out" in str(right.notes)
     assert [each.kind for each in wrong.faults] == ["forward-return"]
     assert wrong.place.source == keep.splitlines()[0]
+
+
+def test_returns_that_are_never_averaged_are_not_passed(saved):
+    file = saved(AT_THE_END.replace("/ count[s]", "/ 5000"), KEEP=KEEPING[-1], ORDER="reversed")
+    assert check(Job(file, "", "mc-prediction", steps=400)).verdict == "unknown"
+
+
+@pytest.mark.parametrize("keep", [KEEPING[0], KEEPING[-1]], ids=["lists", "sum and count"])
+def test_kept_returns_are_debugged_as_their_mean(saved, keep):
+    source = AT_THE_END.replace("FrozenLake", "Blackjack")
+    run = record_for_debugging(saved(source, KEEP=keep, ORDER="reversed"), "mc-prediction", 700)
+    returns = defaultdict(list)
+    for update in run.updates:
+        returns[update.s].append(update.target)
+        assert update.new == pytest.approx(np.mean(returns[update.s]))
+    assert len(run.updates) > 600
 
 
 def test_right_returns_do_not_hide_a_wrong_table(saved):

@@ -333,6 +333,39 @@ def test_a_cell_that_is_indented_or_written_to_a_file_is_run(tmp_path):
     assert [each.name for each in tmp_path.iterdir()] == ["theirs.ipynb"]
 
 
+BOTH = """
+import gymnasium as gym, numpy as np
+def main():
+    env = gym.make("CliffWalking-v1")
+    for on_policy in (True, False):
+        Q = np.zeros((48, 4))
+        for _ in range(500):
+            s, a, over = env.reset()[0], 0, False
+            while not over:
+                (s2, r, over, _, _), a2 = env.step(a), np.random.randint(4)
+                Q[s, a] += 0.1 * (r + 0.9 * (Q[s2, a2] if on_policy else Q[s2].max()) - Q[s, a])
+                s, a = s2, a2
+main()
+"""
+
+
+def test_the_first_of_two_algorithms_is_not_failed_for_the_second(tmp_path):
+    (tmp_path / "theirs.py").write_text(BOTH)
+    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+    assert verdict.verdict == "unknown" and "several algorithms" in verdict.notes[0]
+
+
+def test_a_limit_within_its_own_world_is_no_terminal_state(tmp_path):
+    source = OWN_WORLD.replace("BEST", "max").replace("(not over)", "(s2 != (0, 6))")
+    source = source.replace("self.state = (0, 0)", "self.state, self.t = (0, 0), 0")
+    source = source.replace(
+        "        return self.state, -1,",
+        "        self.t += 1\n        return self.state, -1, self.t > 14 or",
+    )
+    (tmp_path / "theirs.py").write_text(source)
+    assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning")).verdict == "pass"
+
+
 def test_a_start_in_a_terminal_state_leaves_it_worth_nothing(tmp_path):
     source = GAMMA_OF_ONE.replace("DISCOUNT", "gamma").replace("CliffWalking", "FrozenLake")
     anywhere = "False\n        s = env.unwrapped.s = np.random.randint(16)"

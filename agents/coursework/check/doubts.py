@@ -8,8 +8,8 @@ from agents.coursework.check.history import History
 from agents.coursework.check.verdict import Verdict
 
 NOT_SETTLED = (
-    "its own variables do not settle it. Put its world in a class with `reset()` and "
-    "`step(action)`, whose states are those of the table"
+    "its own variables do not settle it. It needs a world whose `reset()` gives a state, and whose "
+    "`step(action)` gives s′, r and done"
 )
 ENDLESS = 1500  # In steps without an end.
 
@@ -18,6 +18,8 @@ def doubt_about(verdict: Verdict, history: History) -> str | None:
     kinds = {each.kind for each in verdict.faults}
     if "worst-action" in kinds and "cost" in str(history.variables).lower():
         return "it seems to minimise costs; negate them, and maximise"
+    if kinds & {"greedy-target", "sampled-target"} and history.recording["may_be_another"]:
+        return "it holds several algorithms, and this may be another; FILE:NAME picks one"
     if history.is_mean and kinds & {"unexplained", "wrong-count", "mean-off-by-one"}:
         return "its values are worked out only at the end; update them after each episode"
     if kinds and (name := history.recording.get("guessed")):

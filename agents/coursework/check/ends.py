@@ -32,7 +32,9 @@ class Ends:
         self.stops = gives(x, 0 * x.there, weights)
         self.goes_on = gives(x, ahead, weights) | (seen.ended & gives(x, x.there, weights))
         self.is_still = x.new == x.old
+        # The ends at which its target is not r.
         self.odd = seen.ended & seen.is_fair & ~self.stops
+        # Whether it was we who chose its world.
         self.is_ours = self.history.recording["driven"] and self.history.recording["is_handed"]
 
     def review(self, faults: list[Fault], notes: list[str]) -> None:
@@ -47,8 +49,8 @@ class Ends:
             notes.append(IGNORES_ENDS)
         elif self.odd.any() and self.fit.alpha and not faults:
             # A reward of their own for the end, such as -1 for a hole, takes few values.
-            kinds = min(map(_kinds, (self._targets(), self._targets() - seen.x.r[self.odd])))
-            if kinds > 2 or self.history.recording["is_overheard"]:
+            distinct = min(map(_distinct, (self._targets(), self._targets() - seen.x.r[self.odd])))
+            if distinct > 2 or self.history.recording["is_overheard"]:
                 raise CannotJudge("at the end of an episode its target is not r; make it so")
             notes.append("It puts a reward of its own at the end of an episode.")
         self._review_time_limits(faults, notes)
@@ -82,7 +84,7 @@ class Ends:
         # It must be such a value as the table started with, and not a bonus.
         low, high = np.nanmin(self.history.initial), np.nanmax(self.history.initial)
         is_such = abs(ahead - (low + high) / 2) < 0.6 * (high - low) + 1e-3
-        return _kinds(ahead) <= self.history.width and bool(is_such.all())
+        return _distinct(ahead) <= self.history.width and bool(is_such.all())
 
     def _targets(self) -> Floats:
         x = self.seen.x
@@ -101,5 +103,5 @@ class Ends:
                 notes.append(mistake.message)
 
 
-def _kinds(values: Floats) -> int:
+def _distinct(values: Floats) -> int:
     return len(set(values.round(2)))

@@ -25,11 +25,10 @@ class History:
         what came of it."""
         self.recording, self.width = recording, width
         self.name = " and ".join(sorted(table["name"] for table in tables))
+        # Whether it is no table of theirs, but the mean of the returns that they keep.
+        self.is_mean = any(table.get("is_mean") for table in tables)
         # It has then given thought to its terminal values, which may stand for a last reward.
         is_zeroed = any(table["zeroed"] for table in tables)
-        self.is_mean = any(
-            table.get("is_mean") for table in tables
-        )  # Of the returns that it keeps.
         self.knows_the_end = recording["sure_end"] and not is_zeroed
         self.raw: list[dict[str, Any]] = recording["steps"][:-1]
         self.steps = [self._transition(i) for i in range(len(self.raw))]

@@ -34,7 +34,7 @@ OVERHEARD = (
     "than a world with `reset` and `step` does."
 )
 ONLY_RETURNS = (
-    "No table of values changes as it trains, so the mean of the returns in `{}` was judged, and "
+    "No table of values changes as it trains, so the mean of what `{}` adds up was judged, and "
     "not the line that works it out."
 )
 Recording = dict[str, Any]

@@ -155,16 +155,18 @@ class OneStep:
         return list(formulas.wrong_aheads(self.agent, self.x, self.epsilons))
 
     def _wrong_ahead(self, x: Sample) -> tuple[Fit, Floats] | None:
-        for ahead in self._aheads():
-            if fit := self._fit(x, ahead.values):
-                if ahead.kind == "resampled-action" and self.history.recording.get("draws_own"):
-                    raise CannotJudge("it draws a′ itself; check the file that holds its loop")
-                is_drawn = self.agent == "q-learning" and ahead.kind == "sampled-target"
-                if is_drawn and fitting.is_best_of_some(x, fit, self.seen.s_next[self.plain]):
-                    raise CannotJudge(SOME_ACTIONS)
-                self.faults.append(fault(ahead.kind, ahead.message))
-                self.ahead_text = ahead.text
-                return fit, ahead.values
+        fits = [(fit, each) for each in self._aheads() if (fit := self._fit(x, each.values))]
+        # A sum passes for a mean with another γ, so theirs decides.
+        fits.sort(key=lambda each: not any(is_near(each[0].gamma, own) for own in self.gammas))
+        for fit, ahead in fits:
+            if ahead.kind == "resampled-action" and self.history.recording.get("draws_own"):
+                raise CannotJudge("it draws a′ itself; check the file that holds its loop")
+            is_drawn = self.agent == "q-learning" and ahead.kind == "sampled-target"
+            if is_drawn and fitting.is_best_of_some(x, fit, self.seen.s_next[self.plain]):
+                raise CannotJudge(SOME_ACTIONS)
+            self.faults.append(fault(ahead.kind, ahead.message))
+            self.ahead_text = ahead.text
+            return fit, ahead.values
         return None
 
     def _wrong_shape(self, x: Sample) -> Verdict | None:
@@ -202,8 +204,12 @@ class OneStep:
             ahead = weights[2] * terms[names[0]] + weights[3] * terms[names[1]]
             if gives(x, ahead, (*weights[:2], 1)).all():
                 self.shape = formulas.in_numbers(weights, ["old", "r", *names])
-                is_mean = self.agent == "expected-sarsa" and all("s′" in name for name in names)
-                return self.blamed(fault("expectation-weights" if is_mean else "wrong-formula"))
+                is_of_weights = self.agent == "expected-sarsa" and all(
+                    "s′" in name for name in names
+                )
+                return self.blamed(
+                    fault("expectation-weights" if is_of_weights else "wrong-formula")
+                )
         return None
 
     def _must_favour_the_best(self, x: Sample, fit: Fit) -> bool:
@@ -246,8 +252,8 @@ class OneStep:
                 low = x.there.mean(1) if self._must_favour_the_best(x, fit) else x.there.min(1)
                 is_right = fitting.looks_between(x, fit, low, x.there.max(1))
             if is_right.mean() < 0.8 and is_bare.any() and is_right[is_bare].all():
-                is_mean = self.agent == "expected-sarsa"
-                return self.blamed(fault("expectation-weights" if is_mean else "unexplained"))
+                is_of_weights = self.agent == "expected-sarsa"
+                return self.blamed(fault("expectation-weights" if is_of_weights else "unexplained"))
         raise CannotJudge(
             f"`{self.history.name}` follows neither the rule nor a small edit of it; hold α "
             "constant, and learn from each reward as it comes"

@@ -55,9 +55,19 @@ class MonteCarloJudge:
             sizes = np.array([each.step_size for each in made])
             doubts = np.array([CLOSE * (1 + abs(u.old)) / abs(u.target - u.old) for u in made])
             entries = np.array([each.s * self.history.width + each.a for each in made])
-            if never_rises(sizes, doubts, entries) and self.seen.fit(reading):
+            if never_rises(sizes, doubts, entries) and self._stays_among(reading):
                 return reading
         return None
+
+    def _stays_among(self, reading: Reading) -> bool:
+        """Steps of any size leave an entry between its old value and its returns."""
+        for each in self.seen.all:
+            returns = reading.targets(each.rewards[reading.own_rewards], each.pairs)
+            for pair, old in each.before.items():
+                own = [old, *(g for g, at in zip(returns, each.pairs, strict=True) if at == pair)]
+                if not min(own) - 1e-4 <= each.after[pair] <= max(own) + 1e-4:
+                    return False
+        return self.seen.fit(reading)
 
     def _with_fitted_weights(self) -> Reading | None:
         """Whatever weight their G gives to each of the rewards that follow."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.core.transition import Transition
+from agents.coursework.check.history import History
 from agents.coursework.check.judge import histories, judge_table, watch_or_listen
 from agents.coursework.check.runner import Job, file_and_name, record
 from agents.coursework.check.verdict import CannotJudge, Verdict, or_undiscounted
@@ -25,6 +26,13 @@ class Reviewed(NamedTuple):
     verdict: Verdict  # It has `verdict`, `notes`, and `faults` with a `kind` and a `message`.
 
 
+def _looks_ahead(history: History) -> bool:
+    """Whether, between the steps that it learns from, it often makes others from another line."""
+    learning = {step["site"] for step in history.raw if step["by"]}
+    turns = np.diff([step["site"] in learning for step in history.raw])
+    return bool(turns.sum() > len(turns) / 10)
+
+
 def record_for_debugging(
     target: str, agent: str, steps: int, python: str | None = None
 ) -> Reviewed:
@@ -42,6 +50,8 @@ def record_for_debugging(
         history = next((table for table in tables if table.name == verdict.table), None)
         if not history:
             raise CannotJudge(f"its table does not change in {steps} steps; record more")
+        if not agent.startswith("mc") and _looks_ahead(history):
+            raise CannotJudge("it also calls its world to look ahead, and those calls are no steps")
         if not history.recording["driven"] and checked["driven"]:  # Their α and γ, then, not ours.
             alpha = verdict.alpha and next(iter(history.declared("alpha")), verdict.alpha)
             gamma = next(iter(history.declared("gamma")), verdict.gamma)

@@ -19,7 +19,7 @@ Pair = tuple[int, int]
 Log = list[tuple[int, int, list[float]]]  # After how many steps, which state, and its row.
 SUMS, COUNTS = r"(?i)sum|total|return|^(self\.)?[SG]$", r"(?i)count|visit|num|(^|[._])N"
 NO_VALUES = r"(?i)polic|prob|trace|hist|stat(s|istic)|score|^(self\.)?pi$"
-MOST_TABLES = 12
+MOST_ADDRESSED = 12
 
 
 class Change(NamedTuple):
@@ -112,7 +112,7 @@ class Addresses:
         alike = [each for each in self._tables if tables.identity(each.it) == identity]
         if self._agent != "double-q":  # There one name stands for either table.
             alike += [each for each in self._tables if each.name == name]
-        if not alike and len(self._tables) < MOST_TABLES:
+        if not alike and len(self._tables) < MOST_ADDRESSED:
             alike = [Addressed(name, -1 - len(self._tables), it)]
             self._tables += alike
         return alike[0] if alike else None
@@ -137,22 +137,28 @@ class Addresses:
                     break
 
 
-def is_a_tally(name: str) -> bool:
-    """Or anything else that is surely not Q or V."""
+def holds_no_values(name: str) -> bool:
+    """Whether it is surely not Q or V."""
     others = (SUMS, COUNTS, NO_VALUES, "(?i)reward|episode")
     return any(re.search(pattern, name) for pattern in others)
 
 
-def mean_of(logs: list[tuple[Addressed, Log]]) -> Iterator[tuple[Addressed, Log]]:
-    """For code that keeps its returns, or their sum and count, and divides only at the very end."""
-    yield from (each for each in logs if each[0].is_of_lists)
-    plain = [each for each in logs if not each[0].is_of_lists]
-    counts = [log for table, log in plain if re.search(COUNTS, table.name)]
-    for table, log in plain:
-        if counts and re.search(SUMS, table.name) and not re.search(COUNTS, table.name):
-            counted = {(i, s): row for i, s, row in counts[0]}
+def mean_of(logs: list[tuple[Addressed, Log]], divisors: str) -> Iterator[tuple[Addressed, Log]]:
+    """For code that keeps its returns, or their sum and count, and divides only at the very end.
+    We do not see it do so, but its source must have such `divisors`."""
+    counts = [
+        {(i, s): row for i, s, row in log}
+        for table, log in logs
+        if re.search(COUNTS, table.name) and table.name.rpartition(".")[2] in divisors
+    ]
+    for table, log in logs:
+        if table.is_of_lists and "len" in divisors and "reward" not in table.name.lower():
+            yield table, log
+        elif re.search(SUMS, table.name) and not (
+            table.is_of_lists or re.search(COUNTS, table.name)
+        ):
             sums = {(i, s): row for i, s, row in log}
-            if counted.keys() == sums.keys():
+            for counted in [each for each in counts if each.keys() == sums.keys()][:1]:
                 yield table, [(*at, list(map(_ratio, sums[at], counted[at]))) for at in sums]
 
 

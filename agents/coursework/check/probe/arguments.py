@@ -89,13 +89,16 @@ class Caller:
     def _words(self, name: str, target: Any) -> list[str]:
         code = source.code_of(target)
         words = source.values_compared(code.__code__.co_filename, name, str) if code else []
+        if code and any(map(rule_named, words)):  # The one that is wanted may be the `else`.
+            others = source.words_in(code.__code__.co_filename)
+            words += [each for each in others if rule_named(each) == self.agent] or [self.agent]
         return sorted(
             words, key=lambda word: (rule_named(word) != self.agent, "greedy" not in word)
         )
 
     def value_for(self, name: str, meaning: str, target: Any, kind: Any = None) -> Any:
         if name not in self.options:
-            meaning = likely_meaning(name) or "" if meaning[0] == "?" else meaning
+            meaning = (likely_meaning(name) or "") if meaning[0] == "?" else meaning
             known = [*self._theirs(name, target, kind), *self._ours(name, meaning, target)]
             self.options[name] = known or self._blind(name, target)
             if not known:

@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from .arguments import Caller
-from .conventions import LEARNERS, is_for_values, likely_meaning, meaning_of, rule_named
+from .conventions import LEARNERS, RESETS, is_for_values, likely_meaning, meaning_of, rule_named
 from .making import is_a_world
 from .observer import Observer
 from .parameters import parameters_of
@@ -53,7 +53,9 @@ def may_train(target: Any, agent: str) -> bool:
         return rule_named(target.__name__) == agent and not is_taught(target)
     meant = {likely_meaning(each.name) for each in takes.values()}
     is_handed = bool(meant & {"transition"} or {"table", "r"} <= set(takes) or "env" in takes)
-    return is_handed or bool({"reset", "step"} & set(target.__code__.co_names))
+    return is_handed or any(
+        re.search(f"{RESETS}|^step$", each) for each in target.__code__.co_names
+    )
 
 
 def drive(call: Caller, target: Any, method: str) -> None:

@@ -64,8 +64,12 @@ class Anything:
 
 
 class _WorldClass(Anything):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name = name
+
     def __call__(self, *_: Any, **__: Any) -> Any:
-        return Anything.make_world(self._items)
+        return Anything.make_world(self._name)
 
 
 def stand_in_for_classes(text: str) -> None:

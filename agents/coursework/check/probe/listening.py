@@ -14,7 +14,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from . import source, tables
-from .addresses import is_a_tally
+from .addresses import holds_no_values
 from .conventions import is_for_values, meaning_of
 from .observer import Enough, Observer, numbers_in, their_frames
 from .piecing import Heard, pieced_together
@@ -36,7 +36,7 @@ def _statements(file: str) -> dict[int, Statement]:
     found = {line: Statement(*each) for line, each in source.outline(file).rewards.items()}
     for line, store in stores_in(file).items():
         is_for_them = is_for_values(store.name) or (
-            store.reads_itself and not is_a_tally(store.name)
+            store.reads_itself and not holds_no_values(store.name)
         )
         if store.parts and not store.appends and is_for_them:
             found[line] = Statement(store.lines, store.name, store=store)

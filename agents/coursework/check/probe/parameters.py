@@ -20,14 +20,11 @@ def _listed(target: Callable[..., Any]) -> list[inspect.Parameter]:
     named = [each for each in own if each.kind not in _VARIADIC]
     if len(named) == len(own) or not isinstance(target, type) or not target.__mro__[2:]:
         return named
-    inherited = [each for each in _listed(target.__mro__[1]) if each.name not in map(_name, named)]
+    taken = {each.name for each in named}
+    inherited = [each for each in _listed(target.__mro__[1]) if each.name not in taken]
     if any(each.kind is each.VAR_KEYWORD for each in own):
         return named + [each.replace(kind=each.KEYWORD_ONLY) for each in inherited]
     return named + inherited
-
-
-def _name(parameter: inspect.Parameter) -> str:
-    return parameter.name
 
 
 def _meanings(names: list[str]) -> list[str | None]:

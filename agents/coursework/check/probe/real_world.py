@@ -45,9 +45,9 @@ class Methods(NamedTuple):
 
 
 def methods_of_world(cls: type) -> Methods | None:
-    """None unless it has a `reset`, and a `step` that takes an action."""
+    """None unless one method starts an episode, and another takes an action."""
     own = dict(inspect.getmembers(cls, inspect.isfunction))
-    names = sorted(own, key=lambda name: name not in Methods())
+    names = sorted(own, key=lambda name: (name not in Methods(), name == "move"))
     resets = (
         n
         for n in names
@@ -64,6 +64,8 @@ def methods_of_world(cls: type) -> Methods | None:
 
 
 class RealWorld:
+    depth = 0  # How many such worlds are in the middle of a call.
+
     def __init__(self, it: Any, listens: bool) -> None:
         """Where we only listen to their updates, its states may be anything: they will bin them."""
         self.it, self.inner = it, getattr(it, "unwrapped", it)
@@ -121,15 +123,22 @@ class RealWorld:
     def _method(self, name: str) -> Any:
         return getattr(self.it, f"_{name}" if f"_{name}" in dir(self.it) else name)
 
+    def _call(self, name: str, *given: Any, **named: Any) -> Any:
+        RealWorld.depth += 1
+        try:
+            return self._method(name)(*given, **named)
+        finally:
+            RealWorld.depth -= 1
+
     def reset(self, *given: Any, **named: Any) -> Any:
-        got = self._method(self.methods.reset)(*given, **named)
+        got = self._call(self.methods.reset, *given, **named)
         self.gives_info = isinstance(got, tuple) and isinstance(got[-1], (dict, type(None)))
         self.state = self._plain(got[0] if self.gives_info else got)
         return self.state
 
     def step(self, a: int) -> tuple[Any, float, bool, bool, Any]:
         told = [self.observation(self.state)] * self.methods.is_told
-        state, reward, ended, *rest = self._method(self.methods.step)(*told, self.moves[a])
+        state, reward, ended, *rest = self._call(self.methods.step, *told, self.moves[a])
         if isinstance(state, bool) or isinstance(reward, bool) or ended not in (True, False):
             raise CannotRun("its world's step does not give s′, r and done, in that order")
         info = rest[-1] if rest and isinstance(rest[-1], dict) else {}
@@ -149,7 +158,8 @@ class RealWorld:
         while len(live) < (200 if ends or table else 10_000):
             live.append(met[-1])
             state, r, ended, cut, _ = self.step(rng.randrange(len(self.moves)))
-            ends += [state] * ended
+            is_time_up = len(met) > 10 and state in live  # Its `done` may stand for both.
+            ends += [state] * (ended and not is_time_up)
             paid.update([state] * bool(ended and r))
             is_paid, repeats = (
                 is_paid or bool(r and not ended),

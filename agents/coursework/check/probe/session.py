@@ -61,9 +61,12 @@ class Session:
         rules = [
             set(map(rule_named, recording[key])) - {None} for key in ("words", "updaters", "owner")
         ]
-        self.recordings.append(
-            {**recording, "driven": bool(label), "rules": [*max(rules, key=bool)]}
-        )
+        named = max(rules, key=bool)
+        sources = {by["file"] for step in watch.steps[:50] for by in step["by"].values()}
+        is_picked = self.agent in named or ((self.job["name"] or label) and not named)
+        may_be_another = not is_picked and any(map(source.has_several_rules, sources))
+        recording.update(driven=bool(label), rules=[*named], may_be_another=may_be_another)
+        self.recordings.append(recording)
         return True
 
     def trouble(self, error: BaseException, stepped: bool = False) -> str:

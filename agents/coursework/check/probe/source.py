@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .conventions import is_gamma, likely_meaning, meaning_of
+from .conventions import is_gamma, likely_meaning, meaning_of, rule_named
 
 _IS_LESS = {ast.Lt: True, ast.LtE: True, ast.Gt: False, ast.GtE: False}
 _BOOK_ORDER = ("s", "a", "r", "s_next", "terminated")
@@ -112,12 +112,51 @@ def lines_of(node: Any) -> range:
     return range(node.lineno, node.end_lineno + 1)
 
 
+def _all_nodes(file: str) -> list[ast.AST]:
+    """For a cell, those of its whole notebook."""
+    path, is_cell, _ = file.partition(CELL)
+    cells = [each for each in list(linecache.cache) if each.startswith(path + CELL)]
+    return [node for each in (cells if is_cell else [file]) for node in nodes(each)]
+
+
+def divisors(file: str) -> str:
+    """All that it divides by, as text. A mean divides by a `len`."""
+    found = []
+    for node in _all_nodes(file):
+        if isinstance(node, (ast.BinOp, ast.AugAssign)) and isinstance(node.op, ast.Div):
+            found.append(ast.unparse(node.right if isinstance(node, ast.BinOp) else node.value))
+        elif isinstance(node, ast.Call) and re.search(
+            "mean|average|divide", ast.unparse(node.func)
+        ):
+            found.append(f"len {ast.unparse(node)}")
+    return " ".join(found)
+
+
+def words_in(file: str) -> list[str]:
+    """Its names, and its texts that are short enough to be one."""
+    keys = ("id", "attr", "name", "arg", "value")
+    found = (getattr(node, key, None) for node in _all_nodes(file) for key in keys)
+    return [each for each in dict.fromkeys(e for e in found if type(e) is str) if len(each) < 25]
+
+
+@cache
+def has_several_rules(file: str) -> bool:
+    """Whether it names two algorithms, switches between two, or discounts on two lines."""
+    words = words_in(file)
+    products = (n for n in _all_nodes(file) if isinstance(n, ast.BinOp) and type(n.op) is ast.Mult)
+    lines = {
+        node.lineno
+        for node in products
+        if any(is_gamma(ast.unparse(e).rpartition(".")[2]) for e in (node.left, node.right))
+    }
+    is_switched = any(re.match("(?i)(is_)?(on|off).?policy", each) for each in words)
+    return is_switched or len(lines) > 1 or len(set(map(rule_named, words)) - {None}) > 1
+
+
 @cache
 def unread_gammas(file: str) -> list[str]:
     """Those that are set and never read, in a file or a whole notebook that has no other."""
-    path, is_cell, _ = file.partition(CELL)
-    files = [each for each in list(linecache.cache) if each.startswith(path + CELL)]
-    every = [node for each in (files if is_cell else [file]) for node in nodes(each)]
+    every = _all_nodes(file)
     names = [each for each in every if isinstance(each, ast.Name) and is_gamma(each.id)]
     held = (getattr(each, "attr", getattr(each, "value", "")) for each in every)
     is_read = any(isinstance(each.ctx, ast.Load) for each in names)

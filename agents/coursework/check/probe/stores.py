@@ -38,7 +38,10 @@ def _target(node: ast.AST) -> ast.expr | None:
     if isinstance(node, ast.AugAssign):
         return node.target
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-        return node.func.value if node.func.attr == "append" else None
+        owner = node.func.value
+        if isinstance(owner, ast.Call) and getattr(owner.func, "attr", "") == "setdefault":
+            owner = ast.Subscript(getattr(owner.func, "value"), owner.args[0])  # noqa: B009
+        return owner if node.func.attr == "append" else None
     return None
 
 

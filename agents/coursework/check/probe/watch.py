@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from . import source, tables
-from .addresses import NO_VALUES, Addressed, Addresses, Log, is_a_tally, mean_of
-from .conventions import meaning_of
+from .addresses import NO_VALUES, Addressed, Addresses, Log, holds_no_values, mean_of
+from .conventions import is_for_values, meaning_of
 from .observer import Enough, Observer, names_of, numbers_in, their_frames
 from .stores import Store, stores_in
 
@@ -42,7 +42,7 @@ class Watch(Observer):
         self._lately: set[Any] = set()
         self._n_states = 0
         # The world and the function of the last step, and of the first that was learned from.
-        self._stepper = self._teacher = tuple[Any, ...]()
+        self._stepper = self._learner = tuple[Any, ...]()
         self._updaters: dict[int, set[str]] = {}  # By table, what their code calls its own.
         self._trials = 0
 
@@ -51,8 +51,8 @@ class Watch(Observer):
 
     def passes_over(self, env: object, frame: Any) -> bool:
         """Whether this step is only to score the policy, which may go on for thousands."""
-        code, teacher = frame.f_code, self._teacher
-        is_elsewhere = teacher and teacher[0] is not env and teacher[1] is not code
+        code, learner = frame.f_code, self._learner
+        is_elsewhere = learner and learner[0] is not env and learner[1] is not code
         if not (is_elsewhere or _only_scores(code)):
             self._stepper = env, code
             return False
@@ -144,7 +144,7 @@ class Watch(Observer):
             self._consider(store.name, it, 2 * MOST_TABLES)
         table = self._tables.get(tables.identity(it))
         if re.search(r"(?i)(^|\.)(q|v\b|value)", store.name) and not store.appends:
-            self._teacher = self._teacher or self._stepper
+            self._learner = self._learner or self._stepper
         numbers = [table["number"] if table and table["rows"] else 0] * (not store.appends)
         with suppress(Exception):  # A slice, say.
             numbers += self._note_address(frame, store, it)
@@ -162,7 +162,7 @@ class Watch(Observer):
         indexed, *address = eval(store.address, frame.f_globals, frame.f_locals)
         if not (table := self._addresses.of(store.name, it)):
             return []
-        table.storing(it, indexed, address, store.appends)
+        table.storing(it, indexed, address, store.appends or _is_a_list_of_one(store.value))
         return [table.number]
 
     def _changed_tables(self) -> list[dict[str, Any]]:
@@ -178,11 +178,19 @@ class Watch(Observer):
             for table, log in logs
             if not (table.is_of_lists or any(_is_read(table, log, each) for each in found))
         ]
+        has_values = any(
+            not (table.is_of_lists or holds_no_values(table.name)) for table, _ in logs
+        )
+        has_values |= any(
+            is_for_values(e["name"]) and len(e["log"]) > len(e["rows"]) for e in found
+        )
         misread = [tables.identity(table.it) for table, _ in unread]
         found = [each for each in found if tables.identity(each["it"]) not in misread]
         found += [_sent(table, log) for table, log in unread]
-        if self.job["agent"].startswith("mc") and all(is_a_tally(each["name"]) for each in found):
-            found += [_sent(table, log, is_mean=True) for table, log in mean_of(logs)]
+        if self.job["agent"].startswith("mc") and not has_values:
+            files = {by["file"] for step in self.steps for by in step["by"].values()}
+            means = mean_of(logs, " ".join(map(source.divisors, files)))
+            found += [_sent(table, log, is_mean=True) for table, log in means]
         return found
 
     def recording(self) -> dict[str, Any]:
@@ -196,6 +204,11 @@ class Watch(Observer):
             "states": [state if isinstance(state, int) else str(state) for state in self.states],
             "tables": [{key: each[key] for key in SENT if key in each} for each in changed],
         }
+
+
+def _is_a_list_of_one(value: ast.expr | None) -> bool:
+    """As in `returns[s] = [G]`."""
+    return isinstance(value, ast.List) and [type(each) for each in value.elts] == [ast.Name]
 
 
 def _sent(table: Addressed, log: Log, is_mean: bool = False) -> dict[str, Any]:

@@ -20,7 +20,7 @@ import numpy as np
 
 from . import source
 from .blank import Blank, in_their_order, members_named
-from .conventions import CannotRun
+from .conventions import CannotRun, meaning_of
 from .imports import gym_module
 from .observer import Observer
 from .real_world import RealWorld, Survey, plain
@@ -166,7 +166,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         real, caller = self._real, source.caller_in(sys._getframe(1))
         if real and not self._is_gym and (given or named.keys() - {"seed"}):  # They pick the start.
             self._state = real.reset(*given, **named)
-        elif real and self._is_real:
+        elif real and (self._is_real or RealWorld.depth):
             self._state = real.reset()
         elif self._blank and given and plain(given[0]) in self._blank.states:
             self._state = plain(given[0])
@@ -175,7 +175,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         else:
             self._state = self.rng.choice(self._live[: 1 if self._survey.has_one_start else None])
         self._is_reset = True
-        self._start(self._spare[0] if self._spare and self._is_within(TIED_STEPS) else self._state)
+        is_tied = self._spare and self._is_within(TIED_STEPS) and not RealWorld.depth
+        self._start(self._spare[0] if is_tied else self._state)
         if caller and caller[1] not in source.outline(caller[0]).pairs:
             if self._blank and len(source.names_at(*caller)) == 3:
                 return self._state, 0.0, False
@@ -190,64 +191,78 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
     def _observation(self) -> Any:
         return self._world.observation(self._state)
 
-    def step(self, action: Any, *rest: Any) -> Any:
-        """Some worlds are told the state: `step(s, a)`."""
+    def step(self, *given: Any, **named: Any) -> Any:
         frame = sys._getframe(1)
         caller = source.caller_in(frame)
-        if rest and (not self._real or self._real.methods.is_told):
-            if self._is_over or plain(action) != self._state:
-                self._start(plain(action))
-            if self._real:
-                self._real.state = self._state
-            action = rest[0]
-        elif self._blank and self._is_over and not self._is_reset:
-            self._start(self.first)
-        watch, width, s = Observer.current, self._width(caller), self._state
+        a, width = self._number_of(self._action_in(*given, **named)), self._width(caller)
+        s, watch = self._state, Observer.current
+        time.sleep = lambda seconds: None  # From here on, pauses are only for show.
+        # A world that another of theirs wraps is a part of that one.
+        is_aside = RealWorld.depth > 0 or watch.passes_over(self, frame)
+        if self._real and (self._is_real or RealWorld.depth):
+            self._state, r, ended, cut, info = self._real.step(a)
+        else:
+            (self._state, r, ended, cut), info = self._made_up(is_aside, width), self._info()
+        if not is_aside:
+            self._record(s, width, a=a, r=r, terminated=ended, truncated=cut)
+        self._t, self._is_over, s_next = self._t + 1, ended, self._observation()
+        if self._blank and caller and len(names := source.names_at(*caller)) in (2, 3):
+            return in_their_order(names, {"s_next": s_next, "r": r, "terminated": ended})
+        return (s_next, r, *([ended, cut] if width == 5 else [ended or cut]), info)[:width]
+
+    def _action_in(self, *given: Any, **named: Any) -> Any:
+        """Some worlds are told the state too, as in `step(s, a)`, and go on from there."""
+        first, *rest = (
+            *given,
+            *(named[k] for k in sorted(named, key=lambda k: meaning_of(k) != "s")),
+        )
+        if not rest or (self._real and not self._real.methods.is_told):
+            if self._blank and self._is_over and not self._is_reset:
+                self._start(self.first)
+            return first
+        if self._is_over or plain(first) != self._state:
+            self._start(plain(first))
+        if self._real:
+            self._real.state = self._state
+        return rest[0]
+
+    def _number_of(self, action: Any) -> int:
         move = plain(np.squeeze(action) if np.size(action) == 1 else action)
-        is_named = not watch.steps and not set(self.moves) & set(range(self.nA))
+        is_named = not Observer.current.steps and not set(self.moves) & set(range(self.nA))
         if is_named and move in range(self.nA):  # Their code goes by the actions' numbers.
             self.moves[:] = range(self.nA)
         if move not in self.moves:
             raise CannotRun(f"there is no action {move!r}")
-        a, is_last, is_idle = self.moves.index(move), self._is_within(LAST_STEPS), self._is_over
-        time.sleep = lambda seconds: None  # From here on, pauses are only for show.
-        is_trial = watch.passes_over(self, frame)
-        if self._real and self._is_real:
-            self._state, r, ended, cut, info = self._real.step(a)
-        elif is_trial or (is_last and s in self._spare) or (s in self.ends and s not in self._live):
-            self._state, r, ended, cut, info = self.ends[0], 0.0, True, False, self._info()
-        else:
-            self._met.append(s)
-            # Where their world cannot meet a state twice, code may count on that.
-            ahead = [each for each in self._live if self._survey.repeats or each not in self._met]
-            ended = is_idle or self._t >= 14 or not ahead or self.rng.random() < 0.15
-            cut = self.cuts and width == 5 and not ended and self.rng.random() < 0.04
-            self._state = self.rng.choice(
-                (self._live if is_last else self.ends) if ended else ahead
-            )
-            mean = MEAN_REWARDS[self._live.index(s)] if s in self._live else 0
-            places = 0 if self.options["pays_whole"] else 2
-            r, info = round(mean + self.rng.uniform(-4, 4), places) or 10**-places, self._info()
-        if not is_trial:
-            watch.enter(self.moves, self.nS)
-            watch.facts.update(
-                n_states=self.nS if isinstance(s, int) else 0, n_actions=self.nA, source=self._name,
-                old_api=width == 4 and self._is_gym, is_real=self._is_real, is_own=bool(self._real),
-                sure_end=bool(self._survey.ends) and bool(self._real or self.is_handed),
-                pays_at_end=self._survey.pays_at_end, is_end_paid=self._survey.is_end_paid,
-                repeats=self._survey.repeats, is_handed=self.is_handed,
-                makes_its_own=self.options["makes_its_own"],
-            )  # fmt: skip
-            watch.step(
-                s, self._state, [] if self._is_real else self._live + self.ends,
-                a=a, r=r, terminated=ended, truncated=cut, t=self._t,
-                is_probe=is_last, is_idle=is_idle, forced=self.forced, world=id(self),
-            )  # fmt: skip
-        self._t, self._is_over = self._t + 1, ended
-        s_next = self._observation()
-        if self._blank and caller and len(names := source.names_at(*caller)) in (2, 3):
-            return in_their_order(names, {"s_next": s_next, "r": r, "terminated": ended})
-        return (s_next, r, *([ended, cut] if width == 5 else [ended or cut]), info)[:width]
+        return self.moves.index(move)
+
+    def _made_up(self, is_aside: bool, width: int) -> tuple[Any, float, bool, bool]:
+        """s′, r, `terminated` and `truncated`."""
+        s, is_last = self._state, self._is_within(LAST_STEPS)
+        if is_aside or (is_last and s in self._spare) or (s in self.ends and s not in self._live):
+            return self.ends[0], 0.0, True, False
+        self._met.append(s)
+        # Where their world cannot meet a state twice, code may count on that.
+        ahead = [each for each in self._live if self._survey.repeats or each not in self._met]
+        ended = self._is_over or self._t >= 14 or not ahead or self.rng.random() < 0.15
+        cut = self.cuts and width == 5 and not ended and self.rng.random() < 0.04
+        s_next = self.rng.choice((self._live if is_last else self.ends) if ended else ahead)
+        mean = MEAN_REWARDS[self._live.index(s)] if s in self._live else 0
+        places = 0 if self.options["pays_whole"] else 2
+        return s_next, round(mean + self.rng.uniform(-4, 4), places) or 10**-places, ended, cut
+
+    def _record(self, s: Any, width: int, **step: Any) -> None:
+        watch, survey = Observer.current, self._survey
+        watch.enter(self.moves, self.nS)
+        watch.facts.update(
+            n_states=self.nS if isinstance(s, int) else 0, n_actions=self.nA, source=self._name,
+            old_api=width == 4 and self._is_gym, is_real=self._is_real, is_own=bool(self._real),
+            sure_end=bool(survey.ends) and bool(self._real or self.is_handed),
+            pays_at_end=survey.pays_at_end, is_end_paid=survey.is_end_paid, repeats=survey.repeats,
+            is_handed=self.is_handed, makes_its_own=self.options["makes_its_own"],
+        )  # fmt: skip
+        step.update(t=self._t, is_probe=self._is_within(LAST_STEPS), is_idle=self._is_over)
+        also = [] if self._is_real else self._live + self.ends
+        watch.step(s, self._state, also, forced=self.forced, world=id(self), **step)
 
     _reset, _step = reset, step  # The oldest Gym's names, which courses' own worlds keep.
 

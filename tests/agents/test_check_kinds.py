@@ -16,6 +16,7 @@ DOUBLE = (
     "A, B = (Q, other) if np.random.rand() < 0.5 else (other, Q); A[s, a] += "
     "alpha * (r + gamma * {}[s2, A[s2].argmax()] * (not terminated) - A[s, a])"
 )
+DILUTED = "other[s, a] += g * ((s, a) not in pairs[:t]); Q[s, a] = other[s, a] / N[s, a]"
 TOWARD_IT = "Q[s, a] += alpha * (next_reward - Q[s, a])"
 
 
@@ -97,6 +98,7 @@ AS_FUNCTIONS = [
     ("stale-state", Q, {"stops": "env.step(a2)[2]"}),
     ("wrong-formula", "mc", {"g": "g + gamma * r"}),
     ("wrong-count", "mc", {"mean": "Q[s, a] = g / N[s, a]"}),
+    ("wrong-count", "mc", {"counts": "True", "mean": DILUTED}),
     ("skipped-last-update", "mc", {"order": "reversed(list(enumerate(trail[:-1])))"}),
     ("forward-return", "mc", {"order": "enumerate(trail)", "counts": "(t + k) % 3 or k < 9"}),
     ("unexplained", "mc", {"g": "r + gamma * abs(g)"}),

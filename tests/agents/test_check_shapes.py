@@ -234,6 +234,25 @@ def q_learning(env, policy, Q, alpha, gamma):
             Q[s, a] += alpha * (r + gamma * BEST(Q[s2]) - Q[s, a])
             s = s2
 """
+PASSES_CALLS_ON = """
+import gymnasium as gym, numpy as np
+class Agent:
+    def __init__(self, env):
+        self.env, self.Q = env, np.zeros((48, 4))
+    def reset(self):
+        return self.env.reset()[0]
+    def take_action(self, action):
+        return self.env.step(action)[:3]
+    def update_value(self, s, a, r, s2):
+        self.Q[s, a] += 0.1 * (r + 0.9 * BEST(self.Q[s2]) - self.Q[s, a])
+agent = Agent(gym.make("CliffWalking-v1"))
+for _ in range(500):
+    s, over = agent.reset(), False
+    while not over:
+        s2, r, over = agent.take_action(a := np.random.randint(4))
+        agent.update_value(s, a, r, s2)
+        s = s2
+"""
 TINY_ALPHA = "gamma = 0.9" + GAMMA_OF_ONE.replace("alpha=0.5, gamma=1.0", "alpha=0.0001")
 IN_BLACKJACK = "mc-prediction", "WORLD", "Blackjack-v1", "Taxi-v3"
 LOWEST = "q-learning", "BEST", "max", "min", "lowest value"
@@ -263,6 +282,7 @@ CASES = {
     "a world by other names, and another part's γ": (
         OTHER_NAMES, "mc", "ORDER", "reversed", "iter", "past rewards",
     ),
+    "an agent with a world's methods": (PASSES_CALLS_ON, *LOWEST),
     "a policy of its own": (A_POLICY_OF_ITS_OWN, *LOWEST),
     "γ = 1": (GAMMA_OF_ONE, "q-learning", "DISCOUNT", "gamma", "1", "γ is left out"),
 }  # fmt: skip

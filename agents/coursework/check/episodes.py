@@ -9,6 +9,7 @@ import numpy as np
 from agents.core.transition import NONE, ends_episode
 from agents.coursework.check.history import CLOSE, History
 from agents.coursework.check.readings import (
+    DILUTED,
     FALLING,
     LATEST,
     Pair,
@@ -68,8 +69,11 @@ class Episodes:
                     size = (theirs[pair] - old) / (returns[t] - old or np.inf)
                 elif size == "α" and self.own_alpha is not None:
                     size = float(self.own_alpha[last])
-                elif size == LATEST:
-                    size = (returns[t] / max(counts[pair], 1) - old) / (returns[t] - old or np.inf)
+                elif size in (LATEST, DILUTED):
+                    visits = counts["visits", pair]
+                    diluted = (old * (visits - pairs.count(pair)) + returns[t]) / visits
+                    value = diluted if size == DILUTED else returns[t] / max(counts[pair], 1)
+                    size = (value - old) / (returns[t] - old or np.inf)
                 elif isinstance(size, str):
                     n = {"n": counts[pair], "(n + 1)": counts[pair] + 1, "1": 1, "episodes": number}
                     n |= {"n(s)": counts[pair[0]], "all updates": counts["all"]}

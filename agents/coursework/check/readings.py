@@ -27,7 +27,9 @@ RETURNS = {
 ENDS_ONLY = ("last", "last, discounted", "whole")  # These can be right where only the end pays.
 VISITS = {"first": "", "every": "", "every, oldest first": ""}
 VISITS |= {"last": "last-visit", "state's first": "visit-by-state"}
-LATEST = "latest"  # The latest return over the count, as when `=` stands for `+=`.
+# Values that are worked out afresh: from the latest return, as when `=` stands for `+=`; and from a
+# sum of first visits over a count of them all.
+LATEST, DILUTED = "G/n", "Σ G/visits"
 COUNTS = {
     "n": "",
     "(n + 1)": "mean-off-by-one",
@@ -37,6 +39,7 @@ COUNTS = {
     "visits": "wrong-count",
     "all updates": "wrong-count",
     LATEST: "wrong-count",
+    DILUTED: "wrong-count",
 }
 FALLING = "falling"  # A step size that is whatever their numbers imply.
 
@@ -62,7 +65,7 @@ class Reading(NamedTuple):
     def formula(self, entry: str) -> str:
         error = f"(G - {entry})"
         step = f"{error}/{self.size}" if self.size in COUNTS else f"α·{error}"
-        value = "G/n" if self.size == LATEST else f"{entry} + {step}"
+        value = self.size if self.size in (LATEST, DILUTED) else f"{entry} + {step}"
         return f"{entry} ← {value}, at {self.visits} visit; G = {self._return[1]}"
 
     def times(self, pairs: Sequence[Pair]) -> list[int]:

@@ -90,7 +90,9 @@ class MonteCarloJudge:
                     return reading._replace(returns=tuple(weights.tolist()))
                 if not is_near(weights[0], 1):
                     raise CannotJudge("it seems to scale its rewards; leave them as they come")
-                return reading._replace(gamma=ratio)
+                # The weights come from lone visits, and the others must follow them too.
+                if self.seen.fit(reading := reading._replace(gamma=ratio)):
+                    return reading
         return None
 
     def _theirs(self) -> tuple[Reading, list[Fault], bool]:

@@ -76,7 +76,12 @@ def _new(cls: Any, *given: Any, **named: Any) -> Any:
 
 def is_a_world(cls: Any) -> bool:
     """Of their own, with or without Gym behind it."""
-    return isinstance(cls, type) and is_their_class(cls) and bool(methods_of_world(cls))
+    if not (isinstance(cls, type) and is_their_class(cls) and methods_of_world(cls)):
+        return False
+    # An agent may pass calls on to its world.
+    return not any(
+        re.search("(?i)learn|^train|sarsa|^update_?(q|value)", name) for name in dir(cls)
+    )
 
 
 def intercept(options: dict[str, Any]) -> None:

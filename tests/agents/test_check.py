@@ -104,6 +104,15 @@ def test_double_q_learning_with_one_table_is_plain_q_learning(tmp_path):
     assert verdict.verdict == "fail" and "just one table" in verdict.faults[0].message
 
 
+@pytest.mark.parametrize(
+    "fresh", ["np.random.seed()", "np.random.seed(np.random.RandomState().randint(9**9))"]
+)
+def test_code_that_asks_for_a_fresh_seed_gets_the_same_verdict_each_time(tmp_path, fresh):
+    source = SARSA.replace("Q[s2, a2]", "Q[s2].max()").replace("\n", f"\n{fresh}\n", 1)
+    first, second = (checked(tmp_path, source, steps=200) for _ in range(2))
+    assert first.verdict == "fail" and first.case == second.case
+
+
 def test_a_hang_is_stopped_and_placed(tmp_path):
     verdict = checked(tmp_path, "import time\ntime.sleep(60)", seconds=0.5)
     assert "still running after 0.5 s, at line 2" in verdict.notes[0]

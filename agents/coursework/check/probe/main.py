@@ -8,9 +8,12 @@ import json
 import os
 import random
 import sys
-from itertools import count, takewhile
+from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +22,23 @@ from .session import Session
 
 
 def _seed(seed: int) -> None:
+    """Code that asks for a fresh seed gets the next of ours, so that its verdict is repeatable."""
     random.seed(seed)
     np.random.seed(seed % 2**32)
-    streams, real = ([seed, number] for number in count()), np.random.default_rng
-    vars(np.random)["default_rng"] = lambda seed=None: real(next(streams) if seed is None else seed)
+    fresh = random.Random(seed)
+
+    def seeded(real: Callable[[Any], Any], *given: Any, **named: Any) -> Any:
+        own = next(iter([*given, *named.values()]), None)
+        return real(fresh.randrange(2**32) if own is None else own)
+
+    for module, name in ((np.random, "default_rng"), (np.random, "seed"), (random, "seed")):
+        vars(module)[name] = partial(seeded, vars(module)[name])
+
+    class RandomState(np.random.RandomState):
+        def __init__(self, seed: Any = None) -> None:
+            seeded(super().__init__, seed)
+
+    vars(np.random)["RandomState"] = RandomState
 
 
 def _find_their_modules(path: Path, module: ModuleType) -> None:

@@ -136,7 +136,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
                     f"it uses `env.{name}`; go by what `reset` and `step` return"
                 )
             found = getattr(self._real.inner, name)
-            if callable(found) and re.search("actions|moves|legal|valid|mask", name):
+            is_by_state = callable(found) and re.search("actions|moves", name)
+            if is_by_state or re.search("legal|valid|possible|allowed|mask", name):
                 Observer.current.facts["asks_for_actions"] = True
             return found
         usual = {"env": self, "seed": lambda *_, **__: None, "_max_episode_steps": 100}

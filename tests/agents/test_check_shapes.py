@@ -253,6 +253,26 @@ for _ in range(500):
         agent.update_value(s, a, r, s2)
         s = s2
 """
+ASKS_FOR_THE_REST = """
+import numpy as np
+class Agent:
+    def __init__(self, alpha, gamma, q_table=None):
+        self.alpha, self.gamma, self.Q = alpha, gamma, q_table
+    def update(self, s, a, r, s2, a2):
+        self.Q[s, a] += self.alpha * (r + self.gamma * self.Q[s2, a2] - self.Q[s, a])
+    def train(self, env):
+        while True:
+            env.reset()
+            s, a = env.state(), 0
+            while not env.done():
+                reward = env.step(a)
+                s2, a2 = env.state(), np.random.randint(4)
+                self.update(s, a, reward, s2, a2)
+                s, a = s2, NEXT
+"""
+FROM_THE_COMMAND_LINE = SCORES_FIRST.replace("0.9 *", "gamma *").replace(
+    "\nQ =", "\nimport sys\ngamma = float(sys.argv[1])\nQ ="
+)
 TINY_ALPHA = "gamma = 0.9" + GAMMA_OF_ONE.replace("alpha=0.5, gamma=1.0", "alpha=0.0001")
 IN_BLACKJACK = "mc-prediction", "WORLD", "Blackjack-v1", "Taxi-v3"
 LOWEST = "q-learning", "BEST", "max", "min", "lowest value"
@@ -283,6 +303,10 @@ CASES = {
         OTHER_NAMES, "mc", "ORDER", "reversed", "iter", "past rewards",
     ),
     "an agent with a world's methods": (PASSES_CALLS_ON, *LOWEST),
+    "a loop that asks its world for s′": (
+        ASKS_FOR_THE_REST, "sarsa", "NEXT", "a2", "np.random.randint(4)", "resampled-action",
+    ),
+    "γ from the command line": (FROM_THE_COMMAND_LINE, *LOWEST),
     "a policy of its own": (A_POLICY_OF_ITS_OWN, *LOWEST),
     "γ = 1": (GAMMA_OF_ONE, "q-learning", "DISCOUNT", "gamma", "1", "γ is left out"),
 }  # fmt: skip
@@ -384,6 +408,12 @@ def test_a_limit_within_its_own_world_is_no_terminal_state(tmp_path):
     )
     (tmp_path / "theirs.py").write_text(source)
     assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning")).verdict == "pass"
+
+
+def test_a_pass_says_so_if_its_own_loop_could_not_be_run(tmp_path):
+    (tmp_path / "theirs.py").write_text(ASKS_FOR_THE_REST)
+    verdict = check(Job(str(tmp_path / "theirs.py"), "", "sarsa", steps=400))
+    assert verdict.verdict == "pass" and "`train`, could not be run" in str(verdict.notes)
 
 
 def test_a_start_in_a_terminal_state_leaves_it_worth_nothing(tmp_path):

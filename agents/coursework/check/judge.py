@@ -177,6 +177,8 @@ def _with_acting(verdict: Verdict, history: History) -> Verdict:
     notes = [*verdict.notes, *notes, *[OLD_API] * history.recording["old_api"]]
     notes += [ONLY_RETURNS.format(history.name)] * history.is_mean
     notes += [OVERHEARD] * history.recording["is_overheard"]
+    if loop := history.recording.get("unrun"):
+        notes.append(f"Its loop, `{loop}`, could not be run, so a mistake there would not show.")
     if trouble := history.recording.get("trouble"):
         notes.append(f"After {len(history.steps)} steps it stopped: {trouble}.")
     faults, names = [*verdict.faults, *faults], history.recording["states"]

@@ -76,13 +76,13 @@ class Caller:
         return target(*positional, **keywords)
 
     def _in_place_of_default(self, parameter: inspect.Parameter, meaning: str, target: Any) -> Any:
-        """Their default, unless it picks another algorithm, or is no policy and has failed."""
+        """Their default, unless it picks another algorithm, or is a None that has failed."""
         name, usual = parameter.name, parameter.default
         if isinstance(usual, str) and rule_named(usual) != self.agent:
             words = self._words(name, target)
             return next((each for each in words if rule_named(each) == self.agent), usual)
-        if meaning == "policy" and usual is None:
-            self.options.setdefault(name, [None, *self.env.policies()])
+        if meaning in ("policy", "table") and usual is None:
+            self.options.setdefault(name, [None, *self._ours(name, meaning, target)])
             return self.value_for(name, meaning, target)
         return usual
 

@@ -75,7 +75,7 @@ class Blank:
 
     def answer(self, name: str, env: Any) -> Any:
         """None if the name says nothing to it."""
-        start, goal = (_asked(each) for each in (self.states[0], self.states[END]))
+        start, goal = (asked(each) for each in (self.states[0], self.states[END]))
 
         def is_over(s: Any = None) -> bool:
             return bool(plain(env.state if s is None else s) == goal)
@@ -84,10 +84,11 @@ class Blank:
             STEPS: env.step,
             RESETS: env.reset,
             r"^is_(term|goal|done|end|over|final)|^(terminal|game_over)$": is_over,
+            r"^done$": _Number(is_over()),
             r"(terminal|goal|end)_states|^terminals$|^goals$": _Members([goal]),
             r"^(get_)?(start|init)(ing|ial)?(_(state|pos\w*))?$": start,
             r"^(get_)?(goal|end|terminal)(_(state|pos\w*))?$": goal,
-            r"^(get_)?(current_)?(state|pos\w*|obs\w*)$": _asked(env.state),
+            r"^(get_)?(current_)?(state|pos\w*|obs\w*)$": asked(env.state),
             r"shape$|^dims$": (self.side, self.side),
             r"(^|_)(height|width|n?rows?|n?col(umn)?s?|length|[hwmn])$|^(grid_)?size$": self.side,
             r"^(gamma|discount(_factor)?)$": SETTINGS["gamma"],
@@ -120,7 +121,7 @@ class _AnyState(int):
 
     def __iter__(self) -> Iterator[_AnyState]:
         frame = sys._getframe(1)
-        return iter([self] * (len(source.names_at(frame.f_code.co_filename, frame.f_lineno)) or 2))
+        return iter([self] * max(len(source.names_at(frame.f_code.co_filename, frame.f_lineno)), 2))
 
 
 class _Nothing(_Number):
@@ -128,7 +129,8 @@ class _Nothing(_Number):
         return iter(())
 
 
-def _asked(state: Any) -> Any:
+def asked(state: Any) -> Any:
+    """So that `env.state` and `env.state()` both give it."""
     return _Cell(state) if isinstance(state, tuple) else _Number(state)
 
 

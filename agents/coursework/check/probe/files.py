@@ -51,7 +51,7 @@ def habits(path: Path) -> dict[str, bool]:
     """What their text takes for granted of a world."""
     text = path.read_text(encoding="utf-8", errors="replace")
     cells = r"observation_space(\[|\.spaces|\.nvec)|(state|obs)\w*\[1\]"
-    whole = r"array\(\w*(episode|traj|reward)\w*(, *dtype *= *|\)\.astype\()(np\.)?int"
+    whole = r"array\(\w+(, *dtype *= *|\)\.astype\()(np\.)?int"
     signs = {"is_grid": cells, "pays_whole": whole, "makes_its_own": r"gym\w*\.make\("}
     signs["plays_cards"] = r"(?i)black.?jack|usable.?ace|dealer"
     return {habit: bool(re.search(sign, text)) for habit, sign in signs.items()}

@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from . import files, source
-from .arguments import MOST_TRIALS, Caller
+from .arguments import MOST_TRIALS, USUAL, Caller
 from .candidates import World, worlds_for
 from .conventions import SETTINGS, CannotRun, meaning_of, rule_named
 from .driving import drive, may_train, methods_of
@@ -94,7 +94,14 @@ class Session:
         self._made = list(Recorder.made)
 
     def _execute(self, statement: ast.stmt, file: str) -> None:
-        exec(compile(ast.Module([statement], []), file, "exec"), vars(self.module))
+        try:
+            exec(compile(ast.Module([statement], []), file, "exec"), vars(self.module))
+        except Exception:
+            # A setting that was to come from the command line gets one of ours.
+            for name in map(ast.unparse, getattr(statement, "targets", ())):
+                if (meaning := meaning_of(name)) in (*SETTINGS, "episodes") and name != "y":
+                    vars(self.module).setdefault(name, USUAL[meaning][0])
+            raise
 
     def drive(self, name: str) -> bool:
         owner, _, method = name.partition(".")
@@ -105,6 +112,9 @@ class Session:
         for each, world in product(methods, worlds_for(target, vars(self.module), self._made)):
             run = partial(self._try, partial(drive, target=target, method=each), f"{owner}.{each}")
             if run(world, SETTINGS):
+                tried = methods[: methods.index(each)]
+                loops = (n for n in tried if "step" in getattr(target, n).__code__.co_names)
+                self.recordings[-1]["unrun"] = next(loops, None)
                 alpha = parameters_of(target).get("alpha")
                 if self.agent.startswith("mc") and alpha and alpha.default is None:
                     # Without α it often takes the mean: a second path, with its own mistakes.

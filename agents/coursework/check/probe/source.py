@@ -54,7 +54,7 @@ class Outline(NamedTuple):
     rewards: dict[int, tuple[range, str, bool]]
     keeps: set[int]  # The lines that add to a list.
     unpacked: dict[int, int]  # By line, into how many names the result of `step` is taken.
-    names: dict[int, list[str]]  # By line, those into which one thing is taken apart.
+    names: dict[int, list[str]]  # By line, the one or more that take a single value.
     goal_tests: set[int]  # The lines that pick a target by whether r has some value.
     pairs: set[int]  # The lines that take what `reset` gives as a state and its info.
     choices: dict[int, bool]  # By line that compares with ε, whether it is greedy below ε.
@@ -91,8 +91,8 @@ def outline(file: str) -> Outline:
         if not isinstance(node, (ast.Assign, ast.AugAssign)):
             continue
         target: ast.expr = node.targets[0] if isinstance(node, ast.Assign) else node.target
-        if isinstance(target, (ast.Tuple, ast.List)) and not isinstance(node.value, ast.Tuple):
-            found.names[node.lineno] = [ast.unparse(each) for each in target.elts]
+        if not isinstance(node.value, ast.Tuple):
+            found.names[node.lineno] = list(map(ast.unparse, getattr(target, "elts", [target])))
         if isinstance(target, (ast.Tuple, ast.List)) and _calls(node.value, "step"):
             if len(target.elts) in (3, 4, 5) and "*" not in ast.unparse(target):
                 found.unpacked[node.lineno] = len(target.elts)

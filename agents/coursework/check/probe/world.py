@@ -19,7 +19,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from . import source
-from .blank import Blank, in_their_order, members_named
+from .blank import Blank, asked, in_their_order, members_named
 from .conventions import CannotRun, meaning_of
 from .imports import gym_module
 from .observer import Observer
@@ -126,7 +126,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         if name.startswith("__") or name == "_real":
             raise AttributeError(name)
         if self._holds_the_state(name):
-            return self._observation()
+            return asked(self._state) if self._blank else self._observation()
         if self._real and name in self._real.methods:
             return self.step if name == self._real.methods.step else self.reset
         if self._real and hasattr(self._real.inner, name):
@@ -207,7 +207,10 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         if not is_aside:
             self._record(s, width, a=a, r=r, terminated=ended, truncated=cut)
         self._t, self._is_over, s_next = self._t + 1, ended, self._observation()
-        if self._blank and caller and len(names := source.names_at(*caller)) in (2, 3):
+        names = source.names_at(*caller) if self._blank and caller else []
+        if list(map(meaning_of, names)) == ["r"]:  # It asks the world for the rest.
+            return r
+        if len(names) in (2, 3):
             return in_their_order(names, {"s_next": s_next, "r": r, "terminated": ended})
         return (s_next, r, *([ended, cut] if width == 5 else [ended or cut]), info)[:width]
 

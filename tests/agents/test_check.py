@@ -118,6 +118,11 @@ def test_a_hang_is_stopped_and_placed(tmp_path):
     assert "still running after 0.5 s, at line 2" in verdict.notes[0]
 
 
+@pytest.mark.parametrize("text", ["", '{"cells": [', "{}"])
+def test_a_notebook_that_is_empty_or_cut_short_is_called_so(tmp_path, text):
+    assert "no whole notebook" in checked(tmp_path, text, "work.ipynb").notes[0]
+
+
 def test_a_missing_file_is_unknown():
     assert "no file" in check(Job("lost.py", "f", "mc")).notes[0]
 

@@ -209,7 +209,7 @@ def _why_nothing_trained(report: dict[str, Any], job: Job) -> Verdict:
             and re.search(r"(?m)^[\s\"]*\w+ *= *[\w.]+\.reset\(\)(?!\[)", text)
         ):
             reason += ". In Gymnasium, reset() returns (state, info)"
-        elif not trouble["stepped"] and not reason.startswith(("Syntax", "the file has no")):
+        elif not trouble["stepped"] and not reason.startswith(("Syntax", "the file ")):
             reason += f". So {NO_TRAINING}"
     if missing := ", ".join(dict.fromkeys(report["missing"])):
         reason += f". It imports {missing}, which is missing; --python can use your environment"

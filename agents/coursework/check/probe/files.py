@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from .conventions import CannotRun
 from .source import CELL
 
 
@@ -17,7 +18,11 @@ def pieces(path: Path) -> list[tuple[str, str | bytes]]:
     if path.suffix.lower() != ".ipynb":
         return [(str(path), path.read_bytes())]
     found: list[tuple[str, str | bytes]] = []
-    for number, cell in enumerate(json.loads(path.read_bytes())["cells"], start=1):
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+    except (ValueError, LookupError, TypeError):
+        raise CannotRun("the file is no whole notebook; save it again from Jupyter") from None
+    for number, cell in enumerate(cells, start=1):
         text = "".join(cell.get("source", ""))
         if added := re.match(r"\s*%%add_to (\w+).*", text):  # How jdc goes on with a class.
             text = f"class {added[1]}({added[1]}):" + text[added.end() :].replace("\n", "\n ")

@@ -59,17 +59,6 @@ KEEPING = [
 ]
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(source, **blanks):
-        for blank, filling in blanks.items():
-            source = source.replace(blank, filling)
-        (tmp_path / "theirs.py").write_text(source)
-        return str(tmp_path / "theirs.py")
-
-    return save
-
-
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_table_is_read_where_its_line_stores(saved, layout):
     head, table, copy = LAYOUTS[layout]

@@ -73,15 +73,6 @@ UPDATE = "        Q[r, c, a] +="
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def save(source):
-        (tmp_path / "theirs.py").write_text(source)
-        return str(tmp_path / "theirs.py")
-
-    return save
-
-
-@pytest.fixture
 def judged(saved):
     return lambda source, agent: check(Job(saved(source), "", agent))
 

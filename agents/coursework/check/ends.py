@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.coursework.check.fitting import Fit, gives, step_sizes, weights_of
+from agents.coursework.check.fitting import Fit, gives, implied_targets, step_sizes, weights_of
 from agents.coursework.check.sampling import Updates
 from agents.coursework.check.verdict import CannotJudge, Fault, fault
 from envs.arrays import Floats
@@ -23,9 +23,8 @@ class Ends:
         self.alpha: Any = fit.alpha
         if fit.alpha is None:  # Only a variable of theirs can say what the step size then was.
             sizes = step_sizes(x, ahead, fit.gamma)[0]
-            own = (each[seen.indices] for each in self.history.series("alpha"))
             self.alpha = next(
-                (a for a in own if np.nanmedian(abs(a - sizes)) < 1e-5), np.nan * sizes
+                (a for a in seen.own_alphas if np.nanmedian(abs(a - sizes)) < 1e-5), np.nan * sizes
             )
         weights = weights_of(self.alpha, fit.gamma)
         # By step: whether the target is r alone, whether it looks ahead, and whether nothing moves.
@@ -34,6 +33,7 @@ class Ends:
         self.is_still = x.new == x.old
         # The ends at which its target is not r.
         self.odd = seen.ended & seen.is_fair & ~self.stops
+        self.targets = implied_targets(x, self.alpha)[self.odd]
         # Whether it was we who chose its world.
         self.is_ours = self.history.recording["driven"] and self.history.recording["is_handed"]
 
@@ -49,7 +49,7 @@ class Ends:
             notes.append(IGNORES_ENDS)
         elif self.odd.any() and self.fit.alpha and not faults:
             # A reward of their own for the end, such as -1 for a hole, takes few values.
-            distinct = min(map(_distinct, (self._targets(), self._targets() - seen.x.r[self.odd])))
+            distinct = min(map(_distinct, (self.targets, self.targets - seen.x.r[self.odd])))
             if distinct > 2 or self.history.recording["is_overheard"]:
                 raise CannotJudge("at the end of an episode its target is not r; make it so")
             notes.append("It puts a reward of its own at the end of an episode.")
@@ -71,7 +71,7 @@ class Ends:
             return fault("wrong-formula", KEEPS_OLD)
         # Where other steps pay too, a 0 for the last may be a reward of their own.
         is_all_it_pays = all(map(self.history.recording.get, ("pays_at_end", "is_end_paid")))
-        if count > 5 and is_all_it_pays and (abs(self._targets()) < 1e-4).all():
+        if count > 5 and is_all_it_pays and (abs(self.targets) < 1e-4).all():
             return fault("wrong-formula", LEAVES_OUT_R)
         return None
 
@@ -80,16 +80,11 @@ class Ends:
         is_unseen = np.isnan(self.history.next_rows[self.seen.indices[self.odd]]).all()
         if not (is_unseen and self.odd.sum() > 5 and np.nan_to_num(self.history.initial).any()):
             return False
-        ahead = (self._targets() - self.seen.x.r[self.odd]) / self.fit.gamma
+        ahead = (self.targets - self.seen.x.r[self.odd]) / self.fit.gamma
         # It must be such a value as the table started with, and not a bonus.
         low, high = np.nanmin(self.history.initial), np.nanmax(self.history.initial)
         is_such = abs(ahead - (low + high) / 2) < 0.6 * (high - low) + 1e-3
         return _distinct(ahead) <= self.history.width and bool(is_such.all())
-
-    def _targets(self) -> Floats:
-        x = self.seen.x
-        targets: Floats = (x.old + (x.new - x.old) / self.alpha)[self.odd]
-        return targets
 
     def _review_time_limits(self, faults: list[Fault], notes: list[str]) -> None:
         cuts = self.seen.was_cut & self.seen.is_fair & ~self.goes_on

@@ -118,17 +118,25 @@ def expectation(x: Sample, alphas: list[float], gammas: list[float]) -> Fit | No
     return None
 
 
+def implied_targets(x: Sample, alpha: Any) -> Floats:
+    """What each update aimed at, if this was its step size."""
+    targets: Floats = x.old + (x.new - x.old) / alpha
+    return targets
+
+
+def _implied_ahead(x: Sample, fit: Fit) -> Floats:
+    return (implied_targets(x, fit.alpha or np.nan) - x.r) / fit.gamma
+
+
 def looks_between(x: Sample, fit: Fit, low: Floats, high: Floats) -> Any:
     """By step, whether the value that it looks ahead at lies between these."""
-    scale = (fit.alpha or np.nan) * fit.gamma
-    used = (x.new - x.old - (fit.alpha or 0) * (x.r - x.old)) / scale
+    used, scale = _implied_ahead(x, fit), (fit.alpha or np.nan) * fit.gamma
     return abs(used - used.clip(low, high)) <= slack(x) / scale
 
 
 def is_a_fixed_mean(x: Sample, fit: Fit, s_next: Any) -> bool:
     """Whether each s′ has weights of its own that never change, as a given policy's do."""
-    alpha = fit.alpha or np.nan
-    used = (x.old + (x.new - x.old) / alpha - x.r) / fit.gamma
+    used = _implied_ahead(x, fit)
     for own in (s_next == state for state in np.unique(s_next)):
         weights = np.linalg.lstsq(x.there[own], used[own], rcond=None)[0]
         if not np.allclose(x.there[own] @ weights, used[own], atol=1e-3):
@@ -140,7 +148,7 @@ def is_best_of_some(x: Sample, fit: Fit, s_next: Any) -> bool:
     """Whether it takes the maximum over a fixed few actions at each s′, such as the legal ones."""
     if not fit.alpha:
         return False
-    used = (x.old + (x.new - x.old) / fit.alpha - x.r) / fit.gamma
+    used = _implied_ahead(x, fit)
     doubt = slack(x) / (fit.alpha * fit.gamma)
     for own in (s_next == state for state in np.unique(s_next)):
         is_legal = (x.there[own] <= (used + doubt)[own, None]).all(0)
@@ -152,7 +160,7 @@ def is_best_of_some(x: Sample, fit: Fit, s_next: Any) -> bool:
 def is_off_by_move(x: Sample, ahead: Floats, fit: Fit, moves: Any) -> bool:
     """Whether its targets are off by a few fixed amounts, or by one for each move."""
     alpha = fit.alpha or np.nan
-    extras = x.old + (x.new - x.old) / alpha - x.r - fit.gamma * np.nanmax(ahead, 1)
+    extras = implied_targets(x, alpha) - x.r - fit.gamma * np.nanmax(ahead, 1)
     spreads = [np.ptp(extras[moves == move]) for move in np.unique(moves)]
     is_fixed = len(moves) > 2 * len(spreads) and max(spreads) < 4 * slack(x).max() / alpha
     return bool(is_fixed or len(set(extras.round(2))) < min(5, len(moves) / 10))

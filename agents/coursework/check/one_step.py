@@ -119,7 +119,7 @@ class OneStep:
 
     def _fit(self, x: Sample, ahead: Floats) -> Fit | None:
         values, entries = ahead[self.plain], self.seen.entries[self.plain]
-        own = [each[self.seen.indices][self.plain] for each in self.history.series("alpha")]
+        own = [each[self.plain] for each in self.seen.own_alphas]
         return (
             fitting.constant(x, values, self.alphas, self.gammas)
             or fitting.varying(x, values, self.gammas, own)
@@ -156,18 +156,18 @@ class OneStep:
 
     def _wrong_ahead(self, x: Sample) -> tuple[Fit, Floats] | None:
         fits = [(fit, each) for each in self._aheads() if (fit := self._fit(x, each.values))]
+        if not fits:
+            return None
         # A sum passes for a mean with another γ, so theirs decides.
-        fits.sort(key=lambda each: not any(is_near(each[0].gamma, own) for own in self.gammas))
-        for fit, ahead in fits:
-            if ahead.kind == "resampled-action" and self.history.recording.get("draws_own"):
-                raise CannotJudge("it draws a′ itself; check the file that holds its loop")
-            is_drawn = self.agent == "q-learning" and ahead.kind == "sampled-target"
-            if is_drawn and fitting.is_best_of_some(x, fit, self.seen.s_next[self.plain]):
-                raise CannotJudge(SOME_ACTIONS)
-            self.faults.append(fault(ahead.kind, ahead.message))
-            self.ahead_text = ahead.text
-            return fit, ahead.values
-        return None
+        fit, ahead = max(fits, key=lambda e: any(is_near(e[0].gamma, own) for own in self.gammas))
+        if ahead.kind == "resampled-action" and self.history.recording.get("draws_own"):
+            raise CannotJudge("it draws a′ itself; check the file that holds its loop")
+        is_drawn = self.agent == "q-learning" and ahead.kind == "sampled-target"
+        if is_drawn and fitting.is_best_of_some(x, fit, self.seen.s_next[self.plain]):
+            raise CannotJudge(SOME_ACTIONS)
+        self.faults.append(fault(ahead.kind, ahead.message))
+        self.ahead_text = ahead.text
+        return fit, ahead.values
 
     def _wrong_shape(self, x: Sample) -> Verdict | None:
         for ahead in [Ahead(self.ahead_text, self.right, ""), *self._aheads()]:

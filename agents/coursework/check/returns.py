@@ -55,7 +55,8 @@ class MonteCarloJudge:
             sizes = np.array([each.step_size for each in made])
             doubts = np.array([CLOSE * (1 + abs(u.old)) / abs(u.target - u.old) for u in made])
             entries = np.array([each.s * self.history.width + each.a for each in made])
-            if never_rises(sizes, doubts, entries) and self._stays_among(reading):
+            is_sound = never_rises(sizes, doubts, entries) and self._stays_among(reading)
+            if is_sound and self.seen.fit(reading):
                 return reading
         return None
 
@@ -67,7 +68,7 @@ class MonteCarloJudge:
                 own = [old, *(g for g, at in zip(returns, each.pairs, strict=True) if at == pair)]
                 if not min(own) - 1e-4 <= each.after[pair] <= max(own) + 1e-4:
                     return False
-        return self.seen.fit(reading)
+        return True
 
     def _with_fitted_weights(self) -> Reading | None:
         """Whatever weight their G gives to each of the rewards that follow."""

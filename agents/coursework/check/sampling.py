@@ -42,6 +42,7 @@ class Updates:
         ]
         self.entries = (s * history.width + a) * 2 + halves
         self.s_next = np.array([step.s_next for step in steps])
+        self.own_alphas = [each[kept] for each in history.series("alpha")]
         self.ended = np.array([step.terminated for step in steps])
         self.was_cut = np.array([history.raw[i]["truncated"] for i in kept])
         self.is_probe = np.array([history.raw[i]["is_probe"] for i in kept])

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -57,27 +57,26 @@ class Addressed:
         met, stored = defaultdict(set), defaultdict(set)
         for change in self.changes:
             stored[occasions[change.step]].add(change.key)
-        times: dict[Key, int] = defaultdict(int)
-        for key in (key for keys in stored.values() for key in keys):
-            times[key] += 1
+        times = Counter(key for keys in stored.values() for key in keys)
         for occasion, pair in zip(occasions, pairs):  # noqa: B905  Their Python may be 3.9.
             met[pair].update([occasion] * (occasion in stored))
         found, plainly = {}, dict(zip(pairs, plain))  # noqa: B905
         for pair, own in met.items():
             always = set.intersection(*(stored[each] for each in own)) if own else set()
             fits = [key for key in always if times[key] == len(own)]
-            if plainly[pair] in times:
-                fits = [plainly[pair]] if len(fits) != 1 else fits
             if len(fits) == 1:
                 found[pair] = fits[0]
-        is_told = sum(change.key in set(found.values()) for change in self.changes[:200])
-        is_clear = len(set(found.values())) == len(found) and is_told > len(self.changes[:200]) / 2
+            elif plainly[pair] in times:
+                found[pair] = plainly[pair]
+        keys, early = set(found.values()), self.changes[:200]
+        is_clear = len(keys) == len(found) and sum(e.key in keys for e in early) > len(early) / 2
         return found if is_clear else {}
 
     def log(self, keys: dict[Pair, Key], moves: list[Any], starts: list[int]) -> Log:
         """`starts` has, by step, where its episode starts."""
         pairs = {key: pair for pair, key in keys.items()}
-        rows = {s: self._never_stored(keys[s, a], a, moves) for s, a in keys}
+        one_action = dict(keys.keys())  # By state. Any will do to find its row.
+        rows = {s: self._never_stored(keys[s, a], a, moves) for s, a in one_action.items()}
         changes = [each for each in self.changes if each.key in pairs]
         for change in reversed(changes):
             s, a = pairs[change.key]

@@ -87,10 +87,10 @@ class Caller:
         return usual
 
     def _words(self, name: str, target: Any) -> list[str]:
-        code = source.code_of(target)
-        words = source.values_compared(code.__code__.co_filename, name, str) if code else []
-        if code and any(map(rule_named, words)):  # The one that is wanted may be the `else`.
-            others = source.words_in(code.__code__.co_filename)
+        file = source.file_of(target)
+        words = source.values_compared(file, name, str)
+        if any(map(rule_named, words)):  # The one that is wanted may be the `else`.
+            others = source.words_in(file)
             words += [each for each in others if rule_named(each) == self.agent] or [self.agent]
         return sorted(
             words, key=lambda word: (rule_named(word) != self.agent, "greedy" not in word)
@@ -111,10 +111,10 @@ class Caller:
         return value
 
     def _blind(self, name: str, target: Any) -> list[Any]:
-        code = source.code_of(target)
-        if code and source.is_a_switch(code.__code__.co_filename, name):  # No guess may throw it.
+        file = source.file_of(target)
+        if source.is_a_switch(file, name):  # No guess may throw it.
             Observer.current.facts["doubt"] = f"it is not known what {name!r} is; give it a default"
-        if _attributes(name, target):
+        if source.attributes_used(file, name):
             return [_Config(self, target), Anything()]
         return [*BLIND, _Config(self, target)]
 
@@ -125,13 +125,13 @@ class Caller:
         if isinstance(kind, type) and source.is_their_class(kind) and meaning_of(name) != "env":
             with suppress(Exception):
                 return [self(kind)]
-        wanted = _attributes(name, target) if likely_meaning(name) in (None, "policy") else set()
-        kinds = [each for each in scope.values() if isinstance(each, type) and each is not target]
-        for cls in (
-            each for each in kinds if source.is_their_class(each) and wanted & {*vars(each)}
-        ):
-            with suppress(Exception):  # It has the methods that they call.
-                return [self(cls)]
+        if likely_meaning(name) in (None, "policy"):
+            wanted = source.attributes_used(source.file_of(target), name)
+            kinds = [e for e in scope.values() if isinstance(e, type) and e is not target]
+            for cls in filter(source.is_their_class, kinds):
+                if wanted & {*vars(cls)}:  # It has the methods that they call.
+                    with suppress(Exception):
+                        return [self(cls)]
         alike = [
             value
             for key, value in scope.items()
@@ -173,11 +173,6 @@ class Caller:
             "config": lambda: [_Config(self, target)],
         }
         return makers[meaning]() if meaning in makers else USUAL.get(meaning, [])
-
-
-def _attributes(name: str, target: Any) -> set[str]:
-    code = source.code_of(target)
-    return source.attributes_used(code.__code__.co_filename, name) if code else set()
 
 
 class _Config(dict):  # type: ignore[type-arg]

@@ -18,9 +18,9 @@ World = Callable[[], Any]
 
 def worlds_for(target: Any, scope: dict[str, Any], made: list[Recorder]) -> list[World]:
     """`made` are those that their file has made."""
-    if Recorder.options["listens"]:
-        return _as_they_are(scope) if "env" in parameters_of(target) else [Recorder]
     takes = parameters_of(target)
+    if Recorder.options["listens"]:
+        return _as_they_are(scope) if "env" in takes else [Recorder]
     kinds = [each for each in scope.values() if making.is_a_world(each)]
     own: list[World] = [lambda: made[0]] * bool(made)
     own = own or [partial(_stood_in_for, each) for each in reversed(kinds[-2:])]
@@ -39,8 +39,7 @@ def worlds_for(target: Any, scope: dict[str, Any], made: list[Recorder]) -> list
 
 def _moves_for(target: Any) -> list[Any]:
     usual = getattr(parameters_of(target).get("actions"), "default", None)
-    code = getattr(source.code_of(target), "__code__", None)
-    written = source.actions_in(code.co_filename) if code else []
+    written = source.actions_in(source.file_of(target))
     return list(range(usual) if type(usual) is int else written or range(4))
 
 

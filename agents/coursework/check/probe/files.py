@@ -52,9 +52,8 @@ def statements(text: str | bytes, name: str) -> Iterator[ast.stmt]:
             yield statement
 
 
-def habits(path: Path) -> dict[str, bool]:
+def habits(text: str) -> dict[str, bool]:
     """What their text takes for granted of a world."""
-    text = path.read_text(encoding="utf-8", errors="replace")
     cells = r"observation_space(\[|\.spaces|\.nvec)|(state|obs)\w*\[1\]"
     whole = r"array\(\w+(, *dtype *= *|\)\.astype\()(np\.)?int"
     signs = {"is_grid": cells, "pays_whole": whole, "makes_its_own": r"gym\w*\.make\("}

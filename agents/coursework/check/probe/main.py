@@ -57,13 +57,14 @@ def main() -> None:
     sys.argv, sys.modules["__main__"] = [job["file"]], session.module
     _find_their_modules(session.path, session.module)
     _seed(job["seed"])
+    text = session.path.read_text(encoding="utf-8", errors="replace")
     is_real = job["real"] or job["listens"]
     cuts = not job["agent"].startswith("mc")
-    making.intercept({**job, "real": is_real, "cuts": cuts, **files.habits(session.path)})
+    making.intercept({**job, "real": is_real, "cuts": cuts, **files.habits(text)})
     old_gym.restore()
     draws.note_draws()
     imports.forgive(source.is_theirs, {"pandas": old_gym.restore_pandas})
-    imports.stand_in_for_classes(session.path.read_text(encoding="utf-8", errors="replace"))
+    imports.stand_in_for_classes(text)
     builtins.input = lambda prompt="": "1"  # It does for "press Enter", a number, or a menu.
     guard.protect(folder)
     try:

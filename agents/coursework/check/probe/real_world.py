@@ -158,8 +158,9 @@ class RealWorld:
         while len(live) < (200 if ends or table else 10_000):
             live.append(met[-1])
             state, r, ended, cut, _ = self.step(rng.randrange(len(self.moves)))
-            is_time_up = len(met) > 10 and state in live  # Its `done` may stand for both.
-            ends += [state] * (ended and not is_time_up)
+            # A late end in a live state is a time limit that its `done` also stands for.
+            if ended and not (len(met) > 10 and state in live):
+                ends.append(state)
             paid.update([state] * bool(ended and r))
             is_paid, repeats = (
                 is_paid or bool(r and not ended),

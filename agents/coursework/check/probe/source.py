@@ -36,6 +36,12 @@ def code_of(target: Any) -> Any:
     return function if hasattr(function, "__code__") else None
 
 
+def file_of(target: Any) -> str:
+    """Where that function is written. Empty if there is none, which reads as an empty file."""
+    function = code_of(target)
+    return function.__code__.co_filename if function else ""
+
+
 def is_their_class(cls: Any) -> bool:
     module = sys.modules.get(cls.__module__)
     return is_theirs(getattr(module, "__file__", None) or "<")
@@ -182,15 +188,19 @@ def _calls(node: ast.AST, method: str) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "attr", "") == method
 
 
+def _comparisons(file: str, name: str) -> list[ast.Compare]:
+    """Of a variable or an attribute of this name."""
+    found = (node for node in nodes(file) if isinstance(node, ast.Compare))
+    return [node for node in found if ast.unparse(node.left).rpartition(".")[2] == name]
+
+
 def values_compared(file: str, name: str, kind: type) -> list[Any]:
-    """Those that a variable or an attribute of this name is tested against."""
-    return [
-        part.value
-        for node in nodes(file)
-        if isinstance(node, ast.Compare) and ast.unparse(node.left).rpartition(".")[2] == name
-        for part in ast.walk(node.comparators[0])
-        if isinstance(part, ast.Constant) and type(part.value) is kind
-    ]
+    parts = (part for node in _comparisons(file, name) for part in ast.walk(node.comparators[0]))
+    return [e.value for e in parts if isinstance(e, ast.Constant) and type(e.value) is kind]
+
+
+def is_a_switch(file: str, name: str) -> bool:
+    return any(type(node.ops[0]) not in _IS_LESS for node in _comparisons(file, name))
 
 
 def actions_in(file: str) -> list[Any]:
@@ -204,13 +214,6 @@ def actions_in(file: str) -> list[Any]:
                 if 1 < len(found := list(range(found) if isinstance(found, int) else found)) < 30:
                     return found
     return []
-
-
-def is_a_switch(file: str, name: str) -> bool:
-    tests = (
-        n for n in nodes(file) if isinstance(n, ast.Compare) and type(n.ops[0]) not in _IS_LESS
-    )
-    return any(ast.unparse(test.left).rpartition(".")[2] == name for test in tests)
 
 
 def attributes_used(file: str, name: str) -> set[str]:

@@ -1,0 +1,14 @@
+import pytest
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Writes their code to a file, with its blanks filled in, and gives its path."""
+
+    def save(source, **blanks):
+        for blank, filling in blanks.items():
+            source = source.replace(blank, filling)
+        (tmp_path / "theirs.py").write_text(source)
+        return str(tmp_path / "theirs.py")
+
+    return save

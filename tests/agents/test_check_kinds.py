@@ -92,6 +92,7 @@ AS_FUNCTIONS = [
     ("expectation-weights", EXPECTED, {"ahead": "Q[s2].mean()"}),
     ("wrong-formula", Q, edit("= (1 - alpha) * Q[s].max() + alpha * (r + gamma * ahead)")),
     ("wrong-formula", Q, {"learns": "terminated"}),
+    ("wrong-formula", Q, {"ahead": "Q[s].max()", "stops": "False"}),
     ("wrong-formula", EXPECTED, {"ahead": MEAN.replace("s2", "s")}),
     ("expectation-weights", EXPECTED, {"ahead": "0.8 * Q[s2].max() - 0.3 * Q[s2].mean()"}),
     ("expectation-weights", EXPECTED, {"ahead": "-abs(Q[s2]).sum()"}),

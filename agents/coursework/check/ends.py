@@ -65,7 +65,9 @@ class Ends:
         x, count = self.seen.x, self.odd.sum()
         if count > 2 and self.is_still[self.seen.ended & self.seen.is_fair].all():
             return fault("skipped-last-update")
-        if self.history.knows_the_end and (looks_past or self._adds_an_unseen_value()):
+        # What looks ahead at s adds something at an end too, though the terminal value is 0.
+        adds_a_seen_value = looks_past and x.there[self.odd].any()
+        if self.history.knows_the_end and (adds_a_seen_value or self._adds_an_unseen_value()):
             return fault("terminal-bootstrap")
         if count > 5 and gives(x, 0 * x.there, (1, self.alpha, 0))[self.odd].all():
             return fault("wrong-formula", KEEPS_OLD)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from agents.core.transition import Transition
 from agents.coursework.check.judge import check
-from agents.coursework.check.review import record_for_debugging
+from agents.coursework.check.review import faults_at, record_for_debugging
 from agents.coursework.check.runner import Job, file_and_name
+from agents.coursework.check.verdict import fault
 from envs.inputs import InputError
 from tests.agents.submissions import correct
 
@@ -202,3 +204,20 @@ def test_a_discount_of_zero_is_kept_for_debugging(tmp_path):
     run = record_for_debugging(str(tmp_path / "myopic.py"), "q-learning", 300)
     assert run.gamma == 0
     assert [each.right_new for each in run.updates] == pytest.approx([u.new for u in run.updates])
+
+
+def test_a_step_size_that_varies_is_debugged_with_their_own_value(saved):
+    source = (SAMPLES / "script.py").read_text().replace("discount * q", "q")
+    source = source.replace('"FrozenLake-v1", is_slippery=False', '"CliffWalking-v0"')
+    source = source.replace("        q_table[", "        step_size *= 0.999\n        q_table[")
+    run = record_for_debugging(saved(source), "q-learning", 100)
+    sizes = [0.7 * 0.999 ** (n + 1) for n in range(100)]
+    assert [each.step_size for each in run.updates] == pytest.approx(sizes)
+    assert any(each.is_wrong for each in run.updates)
+
+
+def test_a_fault_of_last_steps_is_told_first_there_and_nowhere_else():
+    faults = greedy, bootstrap = fault("greedy-target"), fault("terminal-bootstrap")
+    step = Transition(0, 0, 1.0, 1, 0, False, False, 0, 1)
+    assert faults_at(step, faults) == [greedy]
+    assert faults_at(step._replace(terminated=True), faults) == [bootstrap, greedy]

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from agents.core.algorithm import Algorithm, Prediction
 from agents.core.transition import NONE
 from agents.core.update import Kind, Terms, Update
-from agents.coursework.check.review import Reviewed, ReviewedUpdate
+from agents.coursework.check.review import Reviewed, ReviewedUpdate, faults_at
 from agents.coursework.their_run import Stop
 from envs.arrays import Bools, Floats
 from envs.objectives import Estimate
@@ -30,10 +30,12 @@ from tui.drawing.text import (
     accented,
     apart,
     columns,
+    fit,
     heading,
     joined,
     line,
     muted,
+    width_of,
     window,
 )
 from tui.drawing.view_contents import values_board
@@ -63,9 +65,9 @@ def draw_status(frame: TheirFrame, width: int, height: int) -> list[Line]:
     settings = line("  ", labelled("α", alpha), "  ", labelled("γ", brief(reviewed.gamma, 4)))
     episode, step = (last.episode, last.step.number) if last else (1, 0)
     place = progress(episode, step, len(reviewed.transitions))
-    name = line(
-        " ", Span(PurePath(frame.target).name, "bold"), " as ", accented(frame.algorithm.title)
-    )
+    file, agent = line(Span(PurePath(frame.target).name, "bold")), frame.algorithm.title
+    room = max(width - len(f"  as {agent} {count}"), 0)
+    name = line(" ", fit(file, min(width_of(file), room)), " as ", accented(agent))
     return [
         apart(name, [Span(count, "bold alert" if frame.wrong else "bold new")], width),
         apart(settings, place, width),
@@ -173,7 +175,8 @@ def _both(frame: TheirFrame, theirs: ReviewedUpdate, width: int) -> list[Row]:
 
 def _findings(frame: TheirFrame, width: int) -> list[Row]:
     verdict = frame.reviewed.verdict
-    told = [fault.message for fault in verdict.faults] or list(verdict.notes)
+    faults = faults_at(frame.last.step, verdict.faults) if frame.last else verdict.faults
+    told = [fault.message for fault in faults] or list(verdict.notes)
     return [(Need.SHOULD, line(row)) for each in told for row in textwrap.wrap(each, width - 2)]
 
 

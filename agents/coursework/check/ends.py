@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.coursework.check.fitting import Fit, gives, implied_targets, step_sizes, weights_of
+from agents.coursework.check.fitting import Fit, gives, implied_targets, weights_of
 from agents.coursework.check.sampling import Updates
 from agents.coursework.check.verdict import CannotJudge, Fault, fault
 from envs.arrays import Floats
@@ -20,12 +20,8 @@ LEAVES_OUT_R = "At an episode's end it leaves out r, the only reward that its wo
 class Ends:
     def __init__(self, seen: Updates, fit: Fit, ahead: Floats) -> None:
         self.seen, self.fit, self.history, x = seen, fit, seen.history, seen.x
-        self.alpha: Any = fit.alpha
-        if fit.alpha is None:  # Only a variable of theirs can say what the step size then was.
-            sizes = step_sizes(x, ahead, fit.gamma)[0]
-            self.alpha = next(
-                (a for a in seen.own_alphas if np.nanmedian(abs(a - sizes)) < 1e-5), np.nan * sizes
-            )
+        # Where it varies, only a variable of theirs can say what the step size then was.
+        self.alpha: Any = fit.alpha or seen.values_of(fit.alpha_name)
         weights = weights_of(self.alpha, fit.gamma)
         # By step: whether the target is r alone, whether it looks ahead, and whether nothing moves.
         self.stops = gives(x, 0 * x.there, weights)

@@ -12,8 +12,9 @@ from envs.arrays import Floats
 
 
 class Fit(NamedTuple):
-    alpha: float | None  # None for a step size that falls.
+    alpha: float | None  # None for a step size that varies.
     gamma: float
+    alpha_name: str = ""  # The variable of theirs that it then follows, if there is one.
 
 
 def slack(x: Sample) -> Floats:
@@ -60,7 +61,9 @@ def _pairs(found: Floats | None, alphas: list[float], gammas: list[float]) -> It
 def constant(x: Sample, ahead: Floats, alphas: list[float], gammas: list[float]) -> Fit | None:
     fits = list(_pairs(regression(x, ahead), alphas, gammas))
     fits = fits[1:] + fits[:1]  # Their own numbers are exact, so they go first.
-    return next((fit for fit in fits if gives(x, ahead, weights_of(*fit)).all()), None)
+    return next(
+        (fit for fit in fits if gives(x, ahead, weights_of(fit.alpha, fit.gamma)).all()), None
+    )
 
 
 def step_sizes(x: Sample, ahead: Floats, gamma: float) -> tuple[Floats, Floats]:
@@ -82,23 +85,26 @@ def never_rises(values: Floats, doubts: Floats, groups: Any) -> bool:
     )
 
 
-def falling(x: Sample, ahead: Floats, gammas: list[float], entries: Any) -> Fit | None:
+def falling(
+    x: Sample, ahead: Floats, gammas: list[float], alphas: dict[str, Floats], entries: Any
+) -> Fit | None:
     """Random rewards would scatter the step sizes that a wrong formula implies."""
     for gamma in gammas:
         sizes, doubts = step_sizes(x, ahead, gamma)
         if never_rises(sizes, doubts, entries) and np.nanmedian(sizes) > 1e-5:
-            return Fit(None, gamma)
+            names = (name for name in alphas if np.nanmedian(abs(alphas[name] - sizes)) < 1e-5)
+            return Fit(None, gamma, next(names, ""))
     return None
 
 
-def varying(x: Sample, ahead: Floats, gammas: list[float], alphas: list[Floats]) -> Fit | None:
+def varying(x: Sample, ahead: Floats, gammas: list[float], alphas: dict[str, Floats]) -> Fit | None:
     """With a variable of theirs for the step size, however it goes."""
     fits = (
-        gamma
-        for alpha, gamma in product(alphas, gammas)
-        if gives(x, ahead, weights_of(alpha, gamma)).all()
+        Fit(None, gamma, name)
+        for name, gamma in product(alphas, gammas)
+        if gives(x, ahead, weights_of(alphas[name], gamma)).all()
     )
-    return next((Fit(None, gamma) for gamma in fits), None)
+    return next(fits, None)
 
 
 def implied_epsilon(x: Sample, alpha: Any, gamma: float) -> tuple[Floats, Floats]:
@@ -112,7 +118,7 @@ def expectation(x: Sample, alphas: list[float], gammas: list[float]) -> Fit | No
     """For an ε-greedy mean with any ε that stays or falls, and is not always 0."""
     found = regression(x, x.there.max(1, keepdims=True), x.there.mean(1, keepdims=True))
     for fit in _pairs(found, alphas, gammas):
-        epsilons, doubts = implied_epsilon(x, *fit)
+        epsilons, doubts = implied_epsilon(x, fit.alpha, fit.gamma)
         if never_rises(epsilons, doubts, np.zeros(len(doubts))) and (epsilons > doubts).sum() > 3:
             return fit
     return None

@@ -100,10 +100,14 @@ class History:
         old = np.nan_to_num(self.rows[i, 0, self.column(step)])
         return (step.terminated or step.truncated) and bool(step.r == old)
 
-    def series(self, meaning: str) -> list[Floats]:
-        """By step, each variable of theirs whose name has this meaning. NaN where it is unseen."""
+    def named(self, meaning: str) -> list[str]:
+        """Their variables whose names have this meaning."""
         names = (name for name in self.variables if name not in ("y", "self.y"))
-        return [self.values_of(n) for n in names if meaning_of(n.removeprefix("self.")) == meaning]
+        return [name for name in names if meaning_of(name.removeprefix("self.")) == meaning]
+
+    def series(self, meaning: str) -> list[Floats]:
+        """Each of those by step, with NaN where it is unseen."""
+        return list(map(self.values_of, self.named(meaning)))
 
     def values_of(self, name: str) -> Floats:
         return np.array([numbers.get(name, np.nan) for numbers in self.numbers])

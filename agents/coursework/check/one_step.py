@@ -76,9 +76,9 @@ class OneStep:
 
     def verdict(self) -> Verdict | None:
         """None if no formula gives their numbers."""
-        if self.like:
-            self.faults = list(self.like.faults)
-            return self._reviewed(Fit(self.like.alpha, or_undiscounted(self.like.gamma)))
+        if like := self.like:
+            self.faults = list(like.faults)
+            return self._reviewed(Fit(like.alpha, or_undiscounted(like.gamma), like.alpha_name))
         x = self.x.where(self.plain)
         if self.seen.is_stale():
             return self.blamed(fault("stale-state"))
@@ -99,10 +99,10 @@ class OneStep:
             )
         if found := self._right_fit(x) or self._wrong_ahead(x):
             fit, ahead = found
-            for each, symbol, stand_in in settings.misused(self.history, *fit):
+            for each, symbol, stand_in in settings.misused(self.history, fit.alpha, fit.gamma):
                 self.faults.append(each)
                 self.shape = self.shape.replace(symbol, stand_in)
-            self.notes += ["Its step size falls as it goes."] * (fit.alpha is None)
+            self.notes += ["Its step size changes as it goes."] * (fit.alpha is None)
             Ends(self.seen, fit, ahead).review(self.faults, self.notes)
             if self.shape != RULE:
                 return self._reviewed(self._declared(fit))
@@ -111,7 +111,8 @@ class OneStep:
 
     def _declared(self, fit: Fit) -> Fit:
         alphas, gammas = self.history.declared("alpha"), self.history.declared("gamma")
-        return Fit(fit.alpha and next(iter(alphas), fit.alpha), next(iter(gammas), fit.gamma))
+        alpha = fit.alpha and next(iter(alphas), fit.alpha)
+        return fit._replace(alpha=alpha, gamma=next(iter(gammas), fit.gamma))
 
     def blamed(self, mistake: Fault) -> Verdict:
         self.faults.append(mistake)
@@ -119,11 +120,11 @@ class OneStep:
 
     def _fit(self, x: Sample, ahead: Floats) -> Fit | None:
         values, entries = ahead[self.plain], self.seen.entries[self.plain]
-        own = [each[self.plain] for each in self.seen.own_alphas]
+        own = {name: self.seen.values_of(name)[self.plain] for name in self.history.named("alpha")}
         return (
             fitting.constant(x, values, self.alphas, self.gammas)
             or fitting.varying(x, values, self.gammas, own)
-            or fitting.falling(x, values, self.gammas, entries)
+            or fitting.falling(x, values, self.gammas, own, entries)
         )
 
     def _right_fit(self, x: Sample) -> tuple[Fit, Floats] | None:
@@ -136,7 +137,7 @@ class OneStep:
                 return fit, self.right
         if not (fit := fitting.expectation(x, self.alphas, self.gammas)):
             return None
-        own = np.nan_to_num(fitting.implied_epsilon(self.x, *fit)[0]).clip(0, 1)
+        own = np.nan_to_num(fitting.implied_epsilon(self.x, fit.alpha, fit.gamma)[0]).clip(0, 1)
         usual, theirs = np.median(own[self.plain]), (best + own * (mean - best))[:, None]
         if is_near(usual, 1):
             greed = (x.a == x.here.argmax(1)).mean() - 1 / x.here.shape[1]
@@ -244,10 +245,10 @@ class OneStep:
             if fitting.is_off_by_move(x, right, fit, moves):
                 self.notes.append("It adds rewards of its own.")
                 return self._reviewed(fit)
-            if gives(x, x.other, weights_of(*fit)).all():
+            if gives(x, x.other, weights_of(fit.alpha, fit.gamma)).all():
                 raise CannotJudge(SOME_ACTIONS)
             # Where there is nothing ahead yet, an update shows whether r is the one that we paid.
-            is_right, is_bare = gives(x, right, weights_of(*fit)), ~x.there.any(1)
+            is_right, is_bare = gives(x, right, weights_of(fit.alpha, fit.gamma)), ~x.there.any(1)
             if self.agent == "expected-sarsa":
                 low = x.there.mean(1) if self._must_favour_the_best(x, fit) else x.there.min(1)
                 is_right = fitting.looks_between(x, fit, low, x.there.max(1))
@@ -264,8 +265,9 @@ class OneStep:
         if self.agent == "expected-sarsa" and self.like:
             self._right_fit(x.where(self.plain))
         options = np.where(seen.ended[:, None], 0, self.right)
-        sizes = np.nan_to_num(fitting.step_sizes(x, options, fit.gamma)[0]).clip(0, 1)
-        sizes = np.full(len(sizes), fit.alpha) if fit.alpha else sizes
+        implied = np.nan_to_num(fitting.step_sizes(x, options, fit.gamma)[0]).clip(0, 1)
+        known = fit.alpha or seen.values_of(fit.alpha_name)
+        sizes = np.where(np.isnan(known), implied, known)
         old, r = x.old[:, None], x.r[:, None]
         misses = abs(old + sizes[:, None] * (r + fit.gamma * options - old) - x.new[:, None])
         nearest = np.nan_to_num(misses, nan=np.inf).argmin(1)
@@ -288,6 +290,7 @@ class OneStep:
         their_text = in_full(self.shape, self.ahead_text, self.agent)
         return Verdict(
             "fail" if self.faults else "pass", self.notes, self.faults, next(iter(cases), None),
-            history.places[cases[0].update.step] if cases else history.place, history.name, *fit,
-            their_text if their_text != right_text else None, right_text, updates,
+            history.places[cases[0].update.step] if cases else history.place, history.name,
+            fit.alpha, fit.gamma, their_text if their_text != right_text else None, right_text,
+            updates, fit.alpha_name,
         )  # fmt: skip

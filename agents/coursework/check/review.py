@@ -1,18 +1,21 @@
 """Their run in their own world, with the book's update beside each of theirs."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from agents.core.transition import Transition
+from agents.core.transition import Transition, ends_episode
 from agents.coursework.check.history import History
 from agents.coursework.check.judge import histories, judge_table, watch_or_listen
 from agents.coursework.check.runner import Job, file_and_name, record
-from agents.coursework.check.verdict import CannotJudge, Verdict, or_undiscounted
+from agents.coursework.check.verdict import CannotJudge, Fault, Verdict, or_undiscounted
 from agents.coursework.check.verdict import ReviewedUpdate as ReviewedUpdate
 from envs.arrays import Floats
 from envs.inputs import InputError
 from envs.world import Names
+
+OF_LAST_STEPS = ("terminal-bootstrap", "skipped-last-update", "truncation-as-termination")
 
 
 class Reviewed(NamedTuple):
@@ -24,6 +27,13 @@ class Reviewed(NamedTuple):
     gamma: float
     updates: list[ReviewedUpdate]
     verdict: Verdict  # It has `verdict`, `notes`, and `faults` with a `kind` and a `message`.
+
+
+def faults_at(step: Transition, faults: Sequence[Fault]) -> Sequence[Fault]:
+    """Those that could make this step's update wrong, the likeliest first."""
+    of_ends = [each for each in faults if each.kind in OF_LAST_STEPS]
+    others = [each for each in faults if each not in of_ends]
+    return of_ends + others if ends_episode(step) else others or faults
 
 
 def _looks_ahead(history: History) -> bool:

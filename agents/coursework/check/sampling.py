@@ -7,6 +7,7 @@ import numpy as np
 from agents.coursework.check.formulas import Sample
 from agents.coursework.check.history import History
 from agents.coursework.check.verdict import CannotJudge
+from envs.arrays import Floats
 
 FEWEST = 12
 
@@ -42,7 +43,6 @@ class Updates:
         ]
         self.entries = (s * history.width + a) * 2 + halves
         self.s_next = np.array([step.s_next for step in steps])
-        self.own_alphas = [each[kept] for each in history.series("alpha")]
         self.ended = np.array([step.terminated for step in steps])
         self.was_cut = np.array([history.raw[i]["truncated"] for i in kept])
         self.is_probe = np.array([history.raw[i]["is_probe"] for i in kept])
@@ -63,7 +63,7 @@ class Updates:
         """Code may reshape some rewards, such as -1 for a wall. It then learns from those."""
         paid = np.array([self.history.steps[i].r for i in self.indices])
         if self._reward:
-            return self.history.values_of(self._reward)[self.indices]
+            return self.values_of(self._reward)
         if self.history.recording["is_overheard"]:  # Those were their own already.
             return paid
         for series in self.history.series("r"):
@@ -72,6 +72,10 @@ class Updates:
             if is_same.mean() > 0.3 or len(set(own)) < 5:
                 return own
         return paid
+
+    def values_of(self, name: str) -> Floats:
+        """A variable of theirs, at each update."""
+        return self.history.values_of(name).take(self.indices)
 
     def is_stale(self) -> bool:
         """Whether single updates land on the right action in a state that it has since left."""

@@ -114,6 +114,7 @@ class Verdict(NamedTuple):
     their_formula: str | None = None
     right_formula: str | None = None
     updates: Sequence[ReviewedUpdate] = ()
+    alpha_name: str = ""  # The variable of theirs that holds an α that varies.
 
 
 def where(place: Place, file: str) -> str:

@@ -111,10 +111,13 @@ class Session:
         )
         for each, world in product(methods, worlds_for(target, vars(self.module), self._made)):
             run = partial(self._try, partial(drive, target=target, method=each), f"{owner}.{each}")
+            before = len(self.recordings)
             if run(world, SETTINGS):
                 tried = methods[: methods.index(each)]
                 loops = (n for n in tried if "step" in getattr(target, n).__code__.co_names)
-                self.recordings[-1]["unrun"] = next(loops, None)
+                unrun = next(loops, None)
+                for recording in self.recordings[before:]:
+                    recording["unrun"] = unrun
                 alpha = parameters_of(target).get("alpha")
                 if self.agent.startswith("mc") and alpha and alpha.default is None:
                     # Without α it often takes the mean: a second path, with its own mistakes.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from envs.inputs import MAX_OUTCOMES, InputError, refuse_above
@@ -61,13 +62,19 @@ def transitions_world(definition: Mapping[str, Any]) -> World:
     return listed_world(rows, starts, agent | keys)
 
 
+def _looks_like_a_comment(row: Row) -> bool:
+    return bool(re.match(r"#(?!\w)" if row.cells[1:] else "#", row.cells[0]))
+
+
 def _outcomes(table: Table) -> Iterator[Listed]:
     amounts = (table.cell(row, each) for row in table.rows() for each in ("reward", "reward_sd"))
     rewards = NumberReader(amounts, table.separator)
+    rows = (row for row in table.rows() if not _looks_like_a_comment(row))
+    reached = {table.cell(row, "next_state") for row in islice(rows, MAX_OUTCOMES)}
     for count, row in enumerate(table.rows(), start=1):
         refuse_above(MAX_OUTCOMES, count, "rows")
-        if re.match(r"#(?!\w)", row.cells[0]) or (row.cells[0][:1] == "#" and not row.cells[1:]):
-            continue  # A comment.
+        if _looks_like_a_comment(row) and row.cells[0] not in reached:  # A state may be called #.
+            continue
         try:
             yield _outcome(table, row, rewards)
         except InputError as error:

@@ -176,3 +176,8 @@ def test_no_agent_takes_or_backs_up_an_action_not_on_offer(agent, mdp):
             if lookup := update.terms.lookup:
                 assert is_offered(lookup.s, lookup.a)
                 assert all(is_offered(lookup.s, a) for a in np.flatnonzero(lookup.weights))
+
+
+def test_a_state_that_is_reached_may_be_called_like_a_comment():
+    world = table('s,s\',r\n# a note\n# A,B,9\nA,# 1,1\n"# 1",B,2\n', terminal="B")
+    assert world.names.states == ("A", "# 1", "B")

@@ -130,7 +130,7 @@ STYLES = {
 DRIVE_EACH = """
 from _probe import main, world
 def run(session):
-    session.run_file()
+    session.run_file(session.statements())
     for name, session.agent in {}.items():
         world.Recorder.options["cuts"] = not session.agent.startswith("mc")
         session.drive(name)

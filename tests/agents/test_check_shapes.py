@@ -352,8 +352,8 @@ def test_a_mistake_that_comes_of_a_guess_is_not_failed(tmp_path):
     assert verdict.verdict == "unknown" and "'mystery'" in verdict.notes[0]
 
 
-@pytest.mark.parametrize(("best", "verdict"), [("max", "pass"), ("min", "unknown")])
-def test_a_world_of_guesses_may_pass_code_and_never_fails_it(tmp_path, best, verdict):
+@pytest.mark.parametrize(("best", "verdict"), [("max", "pass"), ("min", "fail")])
+def test_a_world_that_is_asked_for_more_than_it_has_is_stood_in_for(tmp_path, best, verdict):
     source = ODD_PARAMETERS.replace("BEST", best).replace("env.reset(), F", "env.reset()[3][0], F")
     (tmp_path / "theirs.py").write_text(source.replace("s = s2", "s = s2; list(env.walls)"))
     assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400)).verdict == verdict

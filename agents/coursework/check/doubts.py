@@ -27,6 +27,9 @@ def doubt_about(verdict: Verdict, history: History) -> str | None:
     if history.recording["is_overheard"]:
         is_sure = _is_no_quirk_of_its_world(verdict, history) if kinds else _shows_ends(history)
         return None if is_sure else NOT_SETTLED
+    formula = verdict.their_formula or "r"
+    if kinds and history.recording["is_lifted"] and _may_suit_its_world(kinds, formula):
+        return "that may be right in its own world, which could not be run"
     untried = sum("never tried" in each.message for each in verdict.faults)
     if untried and history.recording.get("asks_for_actions"):
         return "some actions may be illegal in its world; allow them all for the check"
@@ -54,10 +57,17 @@ def _is_no_quirk_of_its_world(verdict: Verdict, history: History) -> bool:
     )
     quirks = (
         "never-explored" in kinds,  # Some actions may be illegal.
-        "worst-action" in kinds,  # Its rewards may be costs.
-        "- γ·" in formula,  # The next move may be an opponent's.
+        _may_suit_its_world(kinds, formula),
         "resampled-action" in kinds and is_rare,  # A time limit may have cut in unseen.
-        # What was taken for r may be something else, and a step size that varies can hide that.
-        "unexplained" in kinds or not re.search(r"\br\b", formula) or not is_own_size,
+        not is_own_size,  # A step size that varies can hide that something else was taken for r.
     )
     return not any(quirks)
+
+
+def _may_suit_its_world(kinds: set[str], formula: str) -> bool:
+    quirks = (
+        "worst-action" in kinds,  # Its rewards may be costs.
+        "- γ·" in formula,  # The next move may be an opponent's.
+        "unexplained" in kinds or not re.search(r"\br\b", formula),  # r may be something else.
+    )
+    return any(quirks)

@@ -15,6 +15,7 @@ RIGHT_AHEAD = {
     "double-q": "Q₂(s′, argmax Q₁(s′,·))",
     "td0": "V(s′)",
 }
+FROM_ZERO = "max(0, Q(s′,·))"
 RULE = "old + α·(r + γ·ahead - old)"
 
 
@@ -77,7 +78,7 @@ def wrong_aheads(agent: str, x: Sample, epsilons: list[Floats]) -> Iterator[Ahea
         yield Ahead("Q(s′,a′)", right_ahead("sarsa", x), "sampled-target")
     for text, values, message in (
         ("Q(s′,a)", _at(there, x.a), "It looks ahead at the action just taken."),
-        ("max(0, Q(s′,·))", best.clip(0), "The maximum starts at 0, so it is never negative."),
+        (FROM_ZERO, best.clip(0), "The maximum starts at 0, so it is never negative."),
         (
             "argmax Q(s′,·)",
             there.argmax(1)[:, None],

@@ -33,6 +33,12 @@ OVERHEARD = (
     "Its steps were read from its own variables, which show less of how an episode starts and ends "
     "than a world with `reset` and `step` does."
 )
+LIFTED = (
+    "It could not be run as it stands, so its training was run in a stand-in world. How its own "
+    "world moves and ends was not checked."
+)
+ACTS_FOR_IT = "Its choice of actions could not be run, so a mistake there would not show."
+HALF_MIGRATED = "In Gymnasium, reset() returns (state, info)"
 ONLY_RETURNS = (
     "No table of values changes as it trains, so the mean of what `{}` adds up was judged, and "
     "not the line that works it out."
@@ -42,24 +48,36 @@ Recording = dict[str, Any]
 
 def check(job: Job) -> Verdict:
     try:
-        return watch_or_listen(job)[0]
+        return examine(job)[0]
     except CannotJudge as reason:
         return _unknown(str(reason))
 
 
-def watch_or_listen(job: Job) -> tuple[Verdict, Recording | None]:
-    """A world of ours shows more than their variables do, so it is tried first."""
-    started = monotonic()
-    watched = judge(record(job), job)
-    left = job.seconds - (monotonic() - started)
-    if watched[0].verdict == "unknown" and not job.agent.startswith("mc") and left > 2:
-        with suppress(CannotJudge):
-            overheard = judge(record(job._replace(listens=True, seconds=left, steps=2000)), job)
-            if overheard[0].verdict != "unknown":
-                return overheard
-            if overheard[1] and not watched[1]:
-                return _unknown(NOT_SETTLED, overheard[0].place), None
-    return watched
+def examine(job: Job) -> tuple[Verdict, Recording | None]:
+    """The three ways to record their code, from the one that shows the most to the least."""
+    due = monotonic() + job.seconds
+
+    def tried(**way: Any) -> tuple[Verdict, Recording | None]:
+        if (left := due - monotonic()) > 2:
+            with suppress(CannotJudge):
+                return judge(record(job._replace(seconds=left, **way)), job._replace(**way))
+        return _unknown(NO_TRAINING), None
+
+    watched, recording = judge(record(job), job)
+    if watched.verdict != "unknown" or HALF_MIGRATED in watched.notes[0]:
+        return watched, recording
+    if not job.agent.startswith("mc"):
+        overheard = tried(listens=True, steps=2000)
+        if overheard[0].verdict != "unknown":
+            return overheard
+        if overheard[1] and not recording:
+            watched = _unknown(NOT_SETTLED, overheard[0].place)
+    lifted = tried(lifts=True)
+    # Where their table was seen, lifting may confirm a fault that was in doubt, and find no other.
+    wanted = {"pass", "fail"}
+    if recording and watched.place:
+        wanted = {"fail" if recording.get("doubt") else "pass"}
+    return lifted if lifted[0].verdict in wanted else (watched, recording)
 
 
 def _unknown(reason: str, place: Place | None = None) -> Verdict:
@@ -85,7 +103,9 @@ def judge(report: dict[str, Any], job: Job) -> tuple[Verdict, Recording | None]:
         recordings = named or [each for each in recordings if not each["rules"]] or recordings
     found = [(judge_recording(each, job.agent), each) for each in recordings[:8]]
     found = [each for each in found if each[0].verdict != "unknown"] or found[:1]
-    if job.name:  # Our settings show more than theirs may, so a fault under either counts.
+    if (
+        job.name and not job.lifts
+    ):  # Our settings show more than theirs may, so a fault under either counts.
         return max(found[::-1], key=lambda each: each[0].verdict == "fail")
     verdict, recording = min(found, key=lambda each: each[0].verdict == "fail")
     if len({each.place for each, _ in found}) > 1:
@@ -177,6 +197,9 @@ def _with_acting(verdict: Verdict, history: History) -> Verdict:
     notes = [*verdict.notes, *notes, *[OLD_API] * history.recording["old_api"]]
     notes += [ONLY_RETURNS.format(history.name)] * history.is_mean
     notes += [OVERHEARD] * history.recording["is_overheard"]
+    notes += [LIFTED] * history.recording["is_lifted"]
+    if history.width > 1 and history.recording.get("acts_for_it"):
+        notes.append(ACTS_FOR_IT)
     if loop := history.recording.get("unrun"):
         notes.append(f"Its loop, `{loop}`, could not be run, so a mistake there would not show.")
     if trouble := history.recording.get("trouble"):
@@ -208,7 +231,7 @@ def _why_nothing_trained(report: dict[str, Any], job: Job) -> Verdict:
             and takes_five
             and re.search(r"(?m)^[\s\"]*\w+ *= *[\w.]+\.reset\(\)(?!\[)", text)
         ):
-            reason += ". In Gymnasium, reset() returns (state, info)"
+            reason += f". {HALF_MIGRATED}"
         elif not trouble["stepped"] and not reason.startswith(("Syntax", "the file ")):
             reason += f". So {NO_TRAINING}"
     if missing := ", ".join(dict.fromkeys(report["missing"])):

@@ -28,6 +28,10 @@ FIRST_STEP = (
     "An episode's first step is not credited to the state that it was taken from. Set s to what "
     "`reset` returns, and learn from that step too."
 )
+PAST_THE_END = (
+    "It goes on stepping after the episode has ended, and credits those steps to the last state. "
+    "Leave the loop once `terminated` is true."
+)
 STEPS_TWICE = (
     "It calls `step` twice for each update, so every other step is lost. Call it once, and keep "
     "what it returns."
@@ -88,6 +92,8 @@ class OneStep:
             return self.blamed(fault("skipped-last-update"))
         if self.seen.steps_twice():
             return self.blamed(fault("stale-state", STEPS_TWICE))
+        if self.seen.runs_past_the_end():
+            return self.blamed(fault("stale-state", PAST_THE_END))
         if self.seen.is_whole():
             self.shape = f"int({RULE})"
             return self.blamed(fault("integer-table"))
@@ -166,9 +172,20 @@ class OneStep:
         is_drawn = self.agent == "q-learning" and ahead.kind == "sampled-target"
         if is_drawn and fitting.is_best_of_some(x, fit, self.seen.s_next[self.plain]):
             raise CannotJudge(SOME_ACTIONS)
-        self.faults.append(fault(ahead.kind, ahead.message))
-        self.ahead_text = ahead.text
+        if ahead.text == formulas.FROM_ZERO and self._is_never_negative():
+            self.notes.append(f"{ahead.message} That holds only while no reward is.")
+            self.right = ahead.values
+        else:
+            self.faults.append(fault(ahead.kind, ahead.message))
+            self.ahead_text = ahead.text
         return fit, ahead.values
+
+    def _is_never_negative(self) -> bool:
+        """Whether no value is, for Q-learning in a world that their file makes."""
+        recording = self.history.recording
+        is_theirs = recording["makes_its_own"] and recording["is_own"]
+        may_lose = recording.get("may_lose", True) or (self.history.initial < 0).any()
+        return bool(self.agent == "q-learning" and is_theirs and not may_lose)
 
     def _wrong_shape(self, x: Sample) -> Verdict | None:
         for ahead in [Ahead(self.ahead_text, self.right, ""), *self._aheads()]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.core.transition import Transition, ends_episode
 from agents.coursework.check.history import History
-from agents.coursework.check.judge import histories, judge_table, watch_or_listen
+from agents.coursework.check.judge import examine, histories, judge_table
 from agents.coursework.check.runner import Job, file_and_name, record
 from agents.coursework.check.verdict import CannotJudge, Fault, Verdict, or_undiscounted
 from agents.coursework.check.verdict import ReviewedUpdate as ReviewedUpdate
@@ -49,10 +49,10 @@ def record_for_debugging(
     """It is checked first: real rewards are too often 0 to show α, γ or a mistake."""
     job = Job(*file_and_name(target), agent, python=python)
     try:
-        verdict, checked = watch_or_listen(job)
+        verdict, checked = examine(job)
         if verdict.verdict == "unknown" or not checked:
             raise InputError(f"{target}: {verdict.notes[0]}")
-        job = job._replace(listens=checked["is_overheard"])
+        job = job._replace(listens=checked["is_overheard"], lifts=checked["is_lifted"])
         runs = record(job._replace(steps=steps + 1, real=True, seconds=30 + steps / 200))
         same = [each for each in runs["recordings"] if set(each["owner"]) & set(checked["owner"])]
         same.sort(key=lambda each: each["owner"] != checked["owner"])

@@ -40,6 +40,7 @@ class Job(NamedTuple):
     python: str | None = None
     steps: int = 900
     listens: bool = False  # Whether steps are read from their variables, and not from a world.
+    lifts: bool = False  # Whether their loop is run apart from its surroundings.
     real: bool = False  # Whether their world keeps its own moves and rewards.
 
 

@@ -107,6 +107,16 @@ class Updates:
         is_one_world = len({step.get("world") for step in history.raw[:6]}) == 1
         return is_one_world and len(sites) > 10 * FEWEST and bool(np.diff(sites).mean() > 0.95)
 
+    def runs_past_the_end(self) -> bool:
+        """Whether steps that are taken from a terminal state change the values of live ones."""
+        history, live = self.history, {self.history.steps[i].s for i in self.indices}
+        after = (
+            moved
+            for step, moved in zip(history.raw, history.moved, strict=True)
+            if step["is_idle"] and step["s"] not in live
+        )
+        return sum(any(s in live for _, s, _ in moved) for moved in after) > 3 * FEWEST
+
     def is_whole(self) -> bool:
         new, r = self.x.new[self.is_fair], self.x.r[self.is_fair]
         return bool(len(set(new)) > 2 and (new == new.round()).all() and (r != r.round()).any())

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import source
-from .blank import SIDE
+from .blank import SIDE, Whatever
 from .conventions import SETTINGS, counts, likely_meaning, meaning_of, rule_named
 from .imports import Anything
 from .observer import Observer
@@ -101,7 +101,7 @@ class Caller:
             meaning = (likely_meaning(name) or "") if meaning[0] == "?" else meaning
             known = [*self._theirs(name, target, kind), *self._ours(name, meaning, target)]
             self.options[name] = known or self._blind(name, target)
-            if not known:
+            if not (known or Recorder.options["lifts"]):
                 self.guessed.append(name)
                 Observer.current.facts["guessed"] = name
         value = self.options[name][min(self.picks.get(name, 0), len(self.options[name]) - 1)]
@@ -114,6 +114,8 @@ class Caller:
         file = source.file_of(target)
         if source.is_a_switch(file, name):  # No guess may throw it.
             Observer.current.facts["doubt"] = f"it is not known what {name!r} is; give it a default"
+        if Recorder.options["lifts"]:
+            return [Whatever(self.env), *BLIND[2:4]]
         if source.attributes_used(file, name):
             return [_Config(self, target), Anything()]
         return [*BLIND, _Config(self, target)]

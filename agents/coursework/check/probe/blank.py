@@ -16,6 +16,7 @@ from .real_world import Survey, plain
 
 gym = gym_module()
 SIDE, END = 3, 6  # Few worlds have fewer states than these use, whatever their code has written in.
+FORMS = ("as its table has them", "numbers", "cells", "anything")  # In the order to try them.
 # What each name in `a, b, c = env.step(…)` takes, if it is not one of the usual spellings.
 PARTS = {"r": "rew", "terminated": "done|term|end|goal|over|^t$", "s_next": "state|obs|pos|^n?s"}
 
@@ -50,6 +51,7 @@ class _Space(_Asked, gym.spaces.Discrete):  # type: ignore[name-defined,misc]
 
 def members_named(name: str, states: list[Any], moves: list[Any]) -> Any:
     """Its states or its actions, or how many there are. None if the name asks for neither."""
+    name = {"S": "n_states", "A": "n_actions"}.get(name, name)
     members = {"states": states, "actions": moves}.get(likely_meaning(name) or "")
     is_count = counts(name.removeprefix("get_"))
     return (_Number(len(members)) if is_count else _Members(members)) if members else None
@@ -60,22 +62,29 @@ class Blank:
 
     def __init__(self, moves: Sequence[Any] = range(4), is_grid: bool = False) -> None:
         """A grid's states are (row, column)."""
-        cells = list(product(range(self.side), repeat=2))
+        cells = list(product(range(SIDE if is_grid else self.side), repeat=2))
         self.states: list[Any] = cells if is_grid else list(range(len(cells)))
         self.shape = (SIDE, SIDE) if is_grid else (len(cells),)
         self.moves = list(moves)
-        self.survey = Survey(self.states[:END], True, [self.states[END]], False, True, True, {})
+        self.survey = Survey(
+            self.states[:END], True, [self.states[END]], False, True, True, True, {}
+        )
         self.action_space, self.observation_space = _Space(len(moves)), _Space(len(cells))
         if is_grid:
             self.observation_space = gym.spaces.Tuple([gym.spaces.Discrete(SIDE)] * 2)
             vars(self.observation_space).update(n=len(cells), nvec=self.shape)
+
+    def use(self, states: list[Any]) -> None:
+        """The last is where episodes end."""
+        self.states = states
+        self.survey = self.survey._replace(live=states[:-1], ends=states[-1:])
 
     def observation(self, state: Any) -> Any:
         return state
 
     def answer(self, name: str, env: Any) -> Any:
         """None if the name says nothing to it."""
-        start, goal = (asked(each) for each in (self.states[0], self.states[END]))
+        start, goal = (asked(each) for each in (self.states[0], *self.survey.ends))
 
         def is_over(s: Any = None) -> bool:
             return bool(plain(env.state if s is None else s) == goal)
@@ -99,39 +108,76 @@ class Blank:
 
 
 class Lenient(Blank):
-    """The last resort. It has every attribute, and its states every part. What its guesses lead
-    to may be passed, and is never failed."""
+    """For a lifted loop. It has every attribute, and its states take one of the FORMS."""
 
     side = END + 1
 
+    def __init__(self, moves: Sequence[Any], form: str) -> None:
+        super().__init__(moves, is_grid=form == "cells")
+        self._form = form
+
     def observation(self, state: Any) -> Any:
+        if self._form != "anything":
+            return state
         Observer.current.facts["doubt"] = "its world is missing; hand that in too"
-        return _AnyState(state)
+        return AnyState(state)
 
     def answer(self, name: str, env: Any) -> Any:
         found = super().answer(name, env)
-        return _Nothing() if found is None and name[0] != "_" else found
+        return Whatever(env) if found is None and name[0] != "_" else found
 
 
-class _AnyState(int):
-    """Each of its parts is the whole."""
+class AnyState(int):
+    """A number that also passes for a tuple or an object, each of whose parts is the whole."""
 
-    def __getitem__(self, _: Any) -> _AnyState:
+    def __getitem__(self, _: Any) -> AnyState:
         return self
 
-    def __iter__(self) -> Iterator[_AnyState]:
+    def __getattr__(self, name: str) -> AnyState:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *_: Any, **__: Any) -> AnyState:
+        return self
+
+    def __iter__(self) -> Iterator[AnyState]:
         frame = sys._getframe(1)
         return iter([self] * max(len(source.names_at(frame.f_code.co_filename, frame.f_lineno)), 2))
 
 
-class _Nothing(_Number):
-    def __iter__(self) -> Iterator[Any]:
-        return iter(())
+class Whatever:
+    """Something that is missing. It can be a size or a list, but is no number to learn from."""
+
+    def __init__(self, env: Any = None) -> None:
+        self._env = env
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if (meaning := likely_meaning(name)) in SETTINGS:
+            return SETTINGS[meaning]
+        return getattr(self._env, name) if self._env else self
+
+    def __call__(self, *_: Any, **__: Any) -> Whatever:
+        return self
+
+    def __index__(self) -> int:
+        return END + 1
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(self))
+
+    def __bool__(self) -> bool:
+        return False
+
+    __len__, __getitem__ = __index__, __call__
 
 
 def asked(state: Any) -> Any:
     """So that `env.state` and `env.state()` both give it."""
-    return _Cell(state) if isinstance(state, tuple) else _Number(state)
+    kind = {tuple: _Cell, int: _Number}.get(type(state))
+    return kind(state) if kind else state
 
 
 def in_their_order(names: list[str], step: dict[str, Any]) -> tuple[Any, ...]:

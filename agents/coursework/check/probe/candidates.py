@@ -21,6 +21,8 @@ def worlds_for(target: Any, scope: dict[str, Any], made: list[Recorder]) -> list
     takes = parameters_of(target)
     if Recorder.options["listens"]:
         return _as_they_are(scope) if "env" in takes else [Recorder]
+    if Recorder.options["lifts"]:
+        return [lambda: Recorder(Lenient(_moves_for(target), Recorder.options["form"]))]
     kinds = [each for each in scope.values() if making.is_a_world(each)]
     own: list[World] = [lambda: made[0]] * bool(made)
     own = own or [partial(_stood_in_for, each) for each in reversed(kinds[-2:])]
@@ -34,7 +36,7 @@ def worlds_for(target: Any, scope: dict[str, Any], made: list[Recorder]) -> list
     is_cards = Recorder.options["plays_cards"]
     others.insert(0 if is_cards else len(others), partial(making.make, "Blackjack-v1"))
     is_first = "env" in takes or (kinds and not {"states", "actions"} & set(takes))
-    return [*(own + others if is_first else others + own), lambda: Recorder(Lenient(moves))]
+    return own + others if is_first else others + own
 
 
 def _moves_for(target: Any) -> list[Any]:

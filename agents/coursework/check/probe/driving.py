@@ -9,6 +9,7 @@ from typing import Any
 
 from .arguments import Caller
 from .conventions import LEARNERS, RESETS, is_for_values, likely_meaning, meaning_of, rule_named
+from .lifting import takes_its_own_steps
 from .making import is_a_world
 from .observer import Observer
 from .parameters import parameters_of
@@ -26,10 +27,14 @@ def methods_of(cls: type, agent: str) -> list[str]:
         for name, method in methods.items()
         if re.search(LEARNERS, name)
         or rule_named(name)
-        or "step" in method.__code__.co_names
+        or {"step", "episode"} & set(method.__code__.co_names)
         or is_taught(method)
     ]
-    names = [name for name in names if name[0] != "_" and rule_named(name) in (agent, None)]
+    names = [
+        name
+        for name in names
+        if not re.match("_(?!_call)", name) and rule_named(name) in (agent, None)
+    ]
     if Recorder.options["listens"]:  # Then it must run its own loop.
         names = [name for name in names if not is_taught(methods[name])]
 
@@ -39,7 +44,13 @@ def methods_of(cls: type, agent: str) -> list[str]:
         takes = parameters_of(methods[name])
         is_entry = name in ("update_Q", "agent_step") or acts_and_learns(methods[name])
         is_a_sum = "r" in takes and any(re.match(r"(?i)\?(old_?|next_?)?q", each) for each in takes)
-        first = is_a_sum, not is_entry, not rule_named(name), not is_whole
+        first = (
+            not takes_its_own_steps(methods[name]),
+            is_a_sum,
+            not is_entry,
+            not rule_named(name),
+            not is_whole,
+        )
         return *first, not is_taught(methods[name]), is_aside, not re.search(LEARNERS, name)
 
     return sorted(names, key=rank)[:5]
@@ -54,7 +65,7 @@ def may_train(target: Any, agent: str) -> bool:
     meant = {likely_meaning(each.name) for each in takes.values()}
     is_handed = bool(meant & {"transition"} or {"table", "r"} <= set(takes) or "env" in takes)
     return is_handed or any(
-        re.search(f"{RESETS}|^step$", each) for each in target.__code__.co_names
+        re.search(f"{RESETS}|^(step|episode)$", each) for each in target.__code__.co_names
     )
 
 

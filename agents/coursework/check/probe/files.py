@@ -7,6 +7,7 @@ import json
 import linecache
 import re
 from collections.abc import Iterator
+from importlib.util import decode_source
 from pathlib import Path
 
 from .conventions import CannotRun
@@ -35,9 +36,21 @@ def pieces(path: Path) -> list[tuple[str, str | bytes]]:
         text = re.sub(r"(?m)^([ \t]*)%time[ \t]+", r"\1", text)
         text = re.sub(r"(?m)^([ \t]*)(\w+ *= *!|!(?!=)|%+[a-z]|pip |\?).*", r"\1pass", text)
         name = f"{path}{CELL}{number}"
-        linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
-        found.append((name, text))
+        found.append((name, _remembered(text, name)))
     return found
+
+
+def without_old_prints(text: str | bytes, name: str) -> str:
+    """Python 2's are most of what keeps it from being run."""
+    text = text if isinstance(text, str) else decode_source(text)
+    text = re.sub(r"(?m)^([ \t]*|.*: *)print( +[^ (=].*)?$", r"\1pass", text)
+    return _remembered(text.replace("xrange(", "range("), name)
+
+
+def _remembered(text: str, name: str) -> str:
+    """So that its lines are found under this name."""
+    linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
+    return text
 
 
 def statements(text: str | bytes, name: str) -> Iterator[ast.stmt]:

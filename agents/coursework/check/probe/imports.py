@@ -13,9 +13,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
-# Slow to import, or they open a window or reach the network.
+# Slow to import, or they open a window, start processes or reach the network.
 NEVER_NEEDED = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "tkinter"}
 NEVER_NEEDED |= {"pygame", "wandb", "tqdm", "progressbar", "turtle", "pyvirtualdisplay"}
+NEVER_NEEDED |= {"multiprocessing", "joblib"}
 WORLD_CLASS = r"(?=[A-Z])\w*(Env(ironment)?|[wW]orld|Maze|Walk(ing)?|MDP)\d?"
 missing: list[str] = []
 

@@ -68,7 +68,7 @@ def main() -> None:
     builtins.input = lambda prompt="": "1"  # It does for "press Enter", a number, or a menu.
     guard.protect(folder)
     try:
-        session.run()
+        session.run_lifted() if job["lifts"] else session.run()
     except Exception as error:
         session.trouble(error)
     report = {"recordings": session.recordings, "troubles": session.troubles}

@@ -95,7 +95,7 @@ def intercept(options: dict[str, Any]) -> None:
             cls.__new__ = staticmethod(_new)
         return cls
 
-    if not options["listens"]:
+    if not (options["listens"] or options["lifts"]):
         builtins.__build_class__, gym.Env.__new__ = build_class, staticmethod(_new)
     gym.make = gym.envs.make = make
     imports.Anything.make_world = make

@@ -65,11 +65,13 @@ class Observer:
 
     def __init__(self, job: dict[str, Any], focus: str) -> None:
         self.job, self.budget, self.focus = job, job["steps"], focus
-        Observer.patience = min(Observer.patience, job["seconds"] / 2)
+        Observer.patience = min(Observer.patience, job["seconds"] / 2, 0.5 if job["lifts"] else 3)
         self._due = monotonic() + job["seconds"] / 4  # Slow code is judged on fewer steps.
         self.steps: list[dict[str, Any]] = []
         self.facts: dict[str, Any] = {"given": {}, "owner": [], "is_overheard": False}
+        self.facts["is_lifted"] = job["lifts"]
         self.roots: dict[str, Any] = {}  # Objects of theirs that only we hold.
+        self.understudy: Any = None  # The world of a lifted loop. No other's steps then count.
         self.drawn: list[list[int]] = []  # Since the last step: each number, its range and line.
         self.busy_since, self._lines = monotonic(), 0
         Observer.current = self
@@ -113,6 +115,13 @@ class Observer:
         may_be = {*self.facts["owner"], *(type(value).__name__ for value in at_hand)}
         if self.focus and self.focus.partition(".")[0] not in may_be:
             raise Enough
+
+    def wake(self) -> None:
+        """Idle is raised from the trace function, which that switches off."""
+        self.busy_since = monotonic()
+        sys.settrace(self.trace)
+        for frame in their_frames(sys._getframe()):
+            frame.f_trace = self.trace
 
     def mind_the_time(self) -> None:
         self._lines += 1

@@ -63,6 +63,7 @@ def restore() -> None:
     vars(np).update(int=int, float=float, object=object, str=str, float_=np.float64, sum=total)
     vars(np).update(Inf=np.inf, PINF=np.inf, infty=np.inf, NINF=-np.inf, NaN=np.nan)
     vars(np).update(product=np.prod, bool8=np.bool_, asscalar=np.ndarray.item)
+    vars(gym.logger).setdefault("set_level", lambda level: None)
     gym.Wrapper.__getattr__ = _passed_on
     toy_text = importlib.import_module(f"{gym.__name__}.envs.toy_text")
     discrete: Any = SimpleNamespace(DiscreteEnv=DiscreteEnv)

@@ -32,6 +32,7 @@ class Survey(NamedTuple):
     ends: list[Any]  # One at which episodes end, if one was found.
     pays_at_end: bool  # Whether only an episode's last step is ever paid.
     is_end_paid: bool  # Whether reaching that end is.
+    may_lose: bool  # Whether a reward can be negative.
     repeats: bool  # Whether an episode can meet a state twice.
     observations: dict[Any, Any]  # By state, where they are not plain.
 
@@ -61,6 +62,11 @@ def methods_of_world(cls: type) -> Methods | None:
                 if is_action and (not place or meaning_of(takes[0]) == "s"):
                     return Methods(reset, step, bool(place))
     return None
+
+
+def _only_stays(table: dict[Any, Any], state: Any) -> bool:
+    outcomes = [each for action in table.get(state, {}).values() for each in action]
+    return bool(outcomes) and all(tuple(each[1:]) == (state, 0, True) for each in outcomes)
 
 
 class RealWorld:
@@ -152,12 +158,13 @@ class RealWorld:
         table = table if isinstance(table, dict) else {}
         live: list[Any] = []
         ends: list[Any] = []
-        paid = set()
+        paid, may_lose = set(), False
         starts = {self.reset() for _ in range(8)}
         is_paid, repeats, met = False, False, [self.state]
         while len(live) < (200 if ends or table else 10_000):
             live.append(met[-1])
             state, r, ended, cut, _ = self.step(rng.randrange(len(self.moves)))
+            may_lose |= r < 0
             # A late end in a live state is a time limit that its `done` also stands for.
             if ended and not (len(met) > 10 and state in live):
                 ends.append(state)
@@ -167,7 +174,8 @@ class RealWorld:
                 repeats or (state in met and not ended),
             )
             met = [self.reset()] if ended or cut else [*met[-20:], state]
-        live = list(dict.fromkeys(live))
+        # Some worlds may start in a terminal state.
+        live = [each for each in dict.fromkeys(live) if not _only_stays(table, each)] or live
         if sum(state in live for state in ends) >= 5:  # Episodes end in live states: Blackjack.
             # Code often hits below 12, and sticks on 21, without learning anything there.
             live.sort(key=lambda state: isinstance(state, tuple) and not 12 <= state[0] < 21)
@@ -178,5 +186,5 @@ class RealWorld:
             paid.update(plain(o[1]) for o in known if o[2])
             ends = [each for each in [*(plain(o[1]) for o in known), *ends] if each not in live]
             ends.sort(key=paid.__contains__)  # A goal says more than a hole.
-        pays = not is_paid, bool(paid & set(ends[-1:]))
+        pays = not is_paid, bool(paid & set(ends[-1:])), may_lose
         return Survey(live, len(starts) == 1, ends[-1:], *pays, repeats, self.observations)

@@ -16,12 +16,16 @@ from typing import Any
 
 from . import files, source
 from .arguments import MOST_TRIALS, USUAL, Caller
+from .blank import FORMS
 from .candidates import World, worlds_for
 from .conventions import SETTINGS, CannotRun, meaning_of, rule_named
 from .driving import drive, may_train, methods_of
+from .lifting import UNDERSTUDY, lifted
 from .listening import Listener
 from .observer import Enough, Idle
 from .parameters import parameters_of
+from .roles import Learning
+from .understudy import Understudy
 from .watch import Watch
 from .world import Recorder
 
@@ -81,16 +85,21 @@ class Session:
         self.troubles.append({"what": what, "place": place, "stepped": stepped})
         return what
 
-    def run_file(self) -> None:
-        """Statement by statement, so that a plot or a test that fails does not stop the rest."""
+    def statements(self) -> list[tuple[ast.stmt, str]]:
+        """Each with the name of its file or cell."""
+        found = []
         for name, text in files.pieces(self.path):
+            text = files.without_old_prints(text, name) if self.job["lifts"] else text
             try:
-                statements = list(files.statements(text, name))
+                found += [(each, name) for each in files.statements(text, name)]
             except SyntaxError as error:
                 self.trouble(error)
-                continue
-            for statement in statements:
-                self.attempt(partial(self._execute, statement, name), self.job["name"])
+        return found
+
+    def run_file(self, statements: list[tuple[ast.stmt, str]]) -> None:
+        """Statement by statement, so that a plot or a test that fails does not stop the rest."""
+        for statement, file in statements:
+            self.attempt(partial(self._execute, statement, file), self.job["name"])
         self._made = list(Recorder.made)
 
     def _execute(self, statement: ast.stmt, file: str) -> None:
@@ -171,15 +180,37 @@ class Session:
                     self.recordings[-1]["is_for_gamma"] = True
 
     def run(self) -> None:
-        self.run_file()
-        is_as_it_is = self.job["real"] or self.job["listens"]
+        self.run_file(self.statements())
+        self._call_what_has_not_trained()
+
+    def run_lifted(self) -> None:
+        """With states in each form, since nothing says which their code is written for."""
+        found = []
+        for form in FORMS:
+            Recorder.options.update(form=form, is_grid=form == "cells")
+            understudy = self._lift(form, [])
+            if understudy.is_rehearsal:
+                understudy = self._lift(form, sorted(understudy.moves_taken, key=str))
+            found += self.recordings[:3] * (not understudy.is_rehearsal)
+        self.recordings = found
+
+    def _lift(self, form: str, moves: list[Any]) -> Understudy:
+        statements, self.recordings = self.statements(), []
+        learning = Learning(ast.Module([each for each, _ in statements], []), self.agent)
+        understudy = vars(self.module)[UNDERSTUDY] = Understudy(self.agent, learning, form, moves)
+        self.run_file([(lifted(each, learning), file) for each, file in statements])
+        self._call_what_has_not_trained()
+        return understudy
+
+    def _call_what_has_not_trained(self) -> None:
+        is_once = self.job["real"] or self.job["listens"] or self.job["lifts"]
         meant = [each for each in self.recordings if self._is_meant(each["rules"])]
         if self.job["name"]:
             name = self._in_full(self.job["name"])
-            if not (is_as_it_is and self.recordings):
+            if not (is_once and self.recordings):
                 self.drive(name)
         elif any(len(each["steps"]) > FEW_STEPS for each in meant):
-            if not is_as_it_is:
+            if not is_once:
                 self._try_another_gamma()
         else:
             if self._names_the_agent():  # Else some other algorithm may be judged in its place.

@@ -19,6 +19,7 @@ class Store(NamedTuple):
     address: Any  # what is indexed (the table, or its `.loc`), then each index; None for a slice;
     parts: Any  # those indices, with `[s, a]` taken apart;
     entry: Any  # and what stands there.
+    indices: list[str]  # The text of those parts.
     value: ast.expr | None  # What is assigned. None for `+=` and `append`.
     appends: bool
     is_action_first: bool
@@ -45,7 +46,7 @@ def _target(node: ast.AST) -> ast.expr | None:
     return None
 
 
-def _store(node: ast.AST) -> Store | None:
+def store_of(node: ast.AST) -> Store | None:
     target = base = _target(node)
     indices: list[ast.expr] = []
     while isinstance(base, ast.Subscript):
@@ -64,6 +65,7 @@ def _store(node: ast.AST) -> Store | None:
         address=_compiled(ast.Tuple([base, *indices])),
         parts=_compiled(ast.Tuple(parts)),
         entry=_compiled(target),
+        indices=list(map(ast.unparse, parts)),
         value=node.value if isinstance(node, ast.Assign) else None,
         appends=adds_a_list or isinstance(node, ast.Call),
         is_action_first=bool(parts and re.search(r"(?i)^a$|act", ast.unparse(parts[0]))),
@@ -74,4 +76,4 @@ def _store(node: ast.AST) -> Store | None:
 @cache
 def stores_in(file: str) -> dict[int, Store]:
     """By line."""
-    return {store.lines[0]: store for store in map(_store, source.nodes(file)) if store}
+    return {store.lines[0]: store for store in map(store_of, source.nodes(file)) if store}

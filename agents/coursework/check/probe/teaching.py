@@ -12,7 +12,8 @@ import numpy as np
 
 from . import source
 from .arguments import Caller
-from .conventions import meaning_of
+from .conventions import SETTINGS, is_for_values, meaning_of
+from .lifting import takes_its_own_steps
 from .observer import Observer
 from .parameters import is_required, parameters_of
 from .world import Recorder
@@ -30,7 +31,7 @@ def is_taught(learn: Any) -> bool:
     """Whether it is handed its experience."""
     takes = parameters_of(learn)
     is_packed = "episodes" not in takes and any(re.search(PACKED, each) for each in takes)
-    return "r" in takes or is_packed
+    return ("r" in takes or is_packed) and not takes_its_own_steps(learn)
 
 
 def acts_and_learns(method: Any) -> bool:
@@ -115,6 +116,8 @@ class Teacher:
         chooses_first = may_force and (self.call.agent == "sarsa" or "a_next" in self.told)
         is_stepwise = "r" in self.takes or not self.call.agent.startswith("mc")
         while True:
+            for method in self._openers():
+                method()
             s, episode, is_over = env.reset()[0], [], False
             chosen = choose(s)
             while not is_over:
@@ -136,6 +139,17 @@ class Teacher:
             elif self.call.agent.startswith("mc"):
                 self._close_episode()
 
+    def _openers(self) -> list[Any]:
+        """Monte Carlo may count on its caller to have it empty its lists. None may touch Q."""
+        lists = set(self.learn.__code__.co_names if self.call.agent.startswith("mc") else ())
+        return [
+            each
+            for each in self.methods(STARTS)
+            if not parameters_of(each)
+            and (used := set(each.__code__.co_names)) & lists
+            and not any(map(is_for_values, used))
+        ][:1]
+
     def _hand_over(self, step: Step) -> Any:
         if step["terminated"] and self.end_words:
             step = step | {"s_next": self.end_words[0]}
@@ -146,7 +160,7 @@ class Teacher:
         self.facts["fifth"] = not self.order  # A fifth place may mean `done`.
         packed = next(each for each in self.takes if re.search(PACKED, each) or not self.order)
         return self.call(
-            self.learn, (), **{packed: tuple(map(step.get, self.order or whole))}, **step
+            self.learn, (), **step | {packed: tuple(map(step.get, self.order or whole))}
         )
 
     def _learn_from(self, step: Step) -> Any:
@@ -183,6 +197,9 @@ class Teacher:
         """Monte Carlo often stores each step with one method, and learns from them with another."""
         for method in self.methods(r"(^|_)(end|finish)" if "terminated" in self.told else ENDS):
             takes = parameters_of(method).items()
-            if all(meaning == "episode" or not is_required(each) for meaning, each in takes):
+            if all(
+                meaning in ("episode", *SETTINGS) or not is_required(each)
+                for meaning, each in takes
+            ):
                 self.call(method)
                 return

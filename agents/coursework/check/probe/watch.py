@@ -51,6 +51,8 @@ class Watch(Observer):
 
     def passes_over(self, env: object, frame: Any) -> bool:
         """Whether this step is only to score the policy, which may go on for thousands."""
+        if self.understudy:
+            return env is not self.understudy
         code, learner = frame.f_code, self._learner
         is_elsewhere = learner and learner[0] is not env and learner[1] is not code
         if not (is_elsewhere or _only_scores(code)):

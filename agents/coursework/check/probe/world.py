@@ -30,7 +30,7 @@ MEAN_REWARDS = (-7, 3, -2, 2, -1)  # By live state. Losses make even a greedy ag
 # In the last steps, episodes end in a live state, to show whether `terminated` is heeded. In the
 # very last they start in a state kept spare, and pay nothing, to show how ties are broken.
 LAST_STEPS, TIED_STEPS = 80, 40
-POSITION = "player|dealer|pos|^state$|current|loc|^agent$"
+POSITION = "player|dealer|pos(?!sib)|^state$|current|loc|^agent$"
 # What their own world says or does by these names goes by its real moves, and not by ours.
 OUT_OF_STEP = (
     f"{POSITION}|done|over$|terminal$|terminated|finish|get_state$|obs(erve)?$|^set_|start$"
@@ -53,6 +53,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         self._is_gym = isinstance(it, (Blank, gym.Env))
         self._is_real, self._is_over = bool(self._real) and self.options["real"], False
         self.cuts, self.forced, self.is_handed = self.options["cuts"], False, False
+        self.is_endless = False
         self._met: list[Any] = []  # In this episode.
         self._is_reset = False  # Ever, by them.
         blank = self._blank or Blank()
@@ -126,7 +127,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         if name.startswith("__") or name == "_real":
             raise AttributeError(name)
         if self._holds_the_state(name):
-            return asked(self._state) if self._blank else self._observation()
+            return asked(self._state) if self._blank else self.observation()
         if self._real and name in self._real.methods:
             return self.step if name == self._real.methods.step else self.reset
         if self._real and hasattr(self._real.inner, name):
@@ -183,13 +184,13 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
                 return self._state, 0.0, False
             is_bare = not real.gives_info if real and not self._is_gym else self._width(caller) < 5
             if is_bare or self.options.get("new_step_api"):
-                return self._observation()
-        return self._observation(), self._info()
+                return self.observation()
+        return self.observation(), self._info()
 
     def _start(self, state: Any) -> None:
         self._state, self._t, self._is_over, self._met = state, 0, False, []
 
-    def _observation(self) -> Any:
+    def observation(self) -> Any:
         return self._world.observation(self._state)
 
     def step(self, *given: Any, **named: Any) -> Any:
@@ -206,7 +207,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             (self._state, r, ended, cut), info = self._made_up(is_aside, width), self._info()
         if not is_aside:
             self._record(s, width, a=a, r=r, terminated=ended, truncated=cut)
-        self._t, self._is_over, s_next = self._t + 1, ended, self._observation()
+        self._t, self._is_over, s_next = self._t + 1, ended, self.observation()
         names = source.names_at(*caller) if self._blank and caller else []
         if list(map(meaning_of, names)) == ["r"]:  # It asks the world for the rest.
             return r
@@ -248,6 +249,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         # Where their world cannot meet a state twice, code may count on that.
         ahead = [each for each in self._live if self._survey.repeats or each not in self._met]
         ended = self._is_over or self._t >= 14 or not ahead or self.rng.random() < 0.15
+        ended &= not self.is_endless
         cut = self.cuts and width == 5 and not ended and self.rng.random() < 0.04
         s_next = self.rng.choice((self._live if is_last else self.ends) if ended else ahead)
         mean = MEAN_REWARDS[self._live.index(s)] if s in self._live else 0
@@ -260,9 +262,10 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         watch.facts.update(
             n_states=self.nS if isinstance(s, int) else 0, n_actions=self.nA, source=self._name,
             old_api=width == 4 and self._is_gym, is_real=self._is_real, is_own=bool(self._real),
-            sure_end=bool(survey.ends) and bool(self._real or self.is_handed),
+            sure_end=bool(survey.ends and (self._real or self.is_handed or self.options["lifts"])),
             pays_at_end=survey.pays_at_end, is_end_paid=survey.is_end_paid, repeats=survey.repeats,
-            is_handed=self.is_handed, makes_its_own=self.options["makes_its_own"],
+            may_lose=survey.may_lose, is_handed=self.is_handed,
+            makes_its_own=self.options["makes_its_own"],
         )  # fmt: skip
         step.update(t=self._t, is_probe=self._is_within(LAST_STEPS), is_idle=self._is_over)
         also = [] if self._is_real else self._live + self.ends

@@ -270,6 +270,34 @@ class Agent:
                 self.update(s, a, reward, s2, a2)
                 s, a = s2, NEXT
 """
+IS_TOLD_TO_FORGET = """
+from collections import defaultdict
+class Agent:
+    def __init__(self, gamma):
+        self.gamma, self.trail, self.Q = gamma, [], defaultdict(float)
+    def reset(self):
+        self.trail = []
+    def store_step(self, state, action, reward):
+        self.trail.append((state, action, reward))
+    def end_episode(self, alpha):
+        G = 0
+        for s, a, r in ORDER(self.trail):
+            G = r + self.gamma * G
+            self.Q[s, a] += alpha * (G - self.Q[s, a])
+"""
+COUNTS_ITS_STEPS = """
+import gymnasium as gym, numpy as np
+env, Q = gym.make("FrozenLake-v1"), np.zeros((16, 4))
+for _ in range(500):
+    s = env.reset()[0]
+    for _ in range(20):
+        s2, r, over, _, _ = env.step(a := env.action_space.sample())
+        Q[s, a] += 0.1 * (r + 0.9 * Q[s2].max() - Q[s, a])
+        if not over:
+            s = s2
+        elif LEAVES:
+            break
+"""
 FROM_THE_COMMAND_LINE = SCORES_FIRST.replace("0.9 *", "gamma *").replace(
     "\nQ =", "\nimport sys\ngamma = float(sys.argv[1])\nQ ="
 )
@@ -305,6 +333,15 @@ CASES = {
     "an agent with a world's methods": (PASSES_CALLS_ON, *LOWEST),
     "a loop that asks its world for s′": (
         ASKS_FOR_THE_REST, "sarsa", "NEXT", "a2", "np.random.randint(4)", "resampled-action",
+    ),
+    "a list that its caller is to have emptied": (
+        IS_TOLD_TO_FORGET, "mc", "ORDER", "reversed", "iter", "past rewards",
+    ),
+    "steps past the end": (COUNTS_ITS_STEPS, "q-learning", "LEAVES", "1", "0", "goes on stepping"),
+    "a maximum from 0, where nothing is lost": (
+        COUNTS_ITS_STEPS.replace("LEAVES", "over").replace("Q[s2].max()", "max(0, *Q[s2])")
+        .replace("(16, 4)", "(48, 4)"),
+        "q-learning", "FrozenLake", "FrozenLake", "CliffWalking", "wrong-formula",
     ),
     "γ from the command line": (FROM_THE_COMMAND_LINE, *LOWEST),
     "a policy of its own": (A_POLICY_OF_ITS_OWN, *LOWEST),

@@ -72,12 +72,18 @@ def examine(job: Job) -> tuple[Verdict, Recording | None]:
             return overheard
         if overheard[1] and not recording:
             watched = _unknown(NOT_SETTLED, overheard[0].place)
-    lifted = tried(lifts=True)
-    # Where their table was seen, lifting may confirm a fault that was in doubt, and find no other.
-    wanted = {"pass", "fail"}
-    if recording and watched.place:
-        wanted = {"fail" if recording.get("doubt") else "pass"}
+    wanted = _what_lifting_can_settle(watched, recording)
+    lifted = tried(lifts=True) if wanted else (watched, recording)
     return lifted if lifted[0].verdict in wanted else (watched, recording)
+
+
+def _what_lifting_can_settle(watched: Verdict, recording: Recording | None) -> set[str]:
+    """It shows less than watching does, so it cannot overrule a table that was seen."""
+    if not (recording and watched.place):
+        return {"pass", "fail"}
+    if recording.get("doubt"):
+        return {"fail"}
+    return {"pass"} if recording["driven"] else set()  # We may have called it wrongly.
 
 
 def _unknown(reason: str, place: Place | None = None) -> Verdict:
@@ -103,9 +109,8 @@ def judge(report: dict[str, Any], job: Job) -> tuple[Verdict, Recording | None]:
         recordings = named or [each for each in recordings if not each["rules"]] or recordings
     found = [(judge_recording(each, job.agent), each) for each in recordings[:8]]
     found = [each for each in found if each[0].verdict != "unknown"] or found[:1]
-    if (
-        job.name and not job.lifts
-    ):  # Our settings show more than theirs may, so a fault under either counts.
+    if job.name and not job.lifts:
+        # Our settings show more than theirs may, so a fault under either counts.
         return max(found[::-1], key=lambda each: each[0].verdict == "fail")
     verdict, recording = min(found, key=lambda each: each[0].verdict == "fail")
     if len({each.place for each, _ in found}) > 1:

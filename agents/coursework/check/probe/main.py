@@ -67,8 +67,9 @@ def main() -> None:
     imports.stand_in_for_classes(text)
     builtins.input = lambda prompt="": "1"  # It does for "press Enter", a number, or a menu.
     guard.protect(folder)
+    run = session.run_lifted if job["lifts"] else session.run
     try:
-        session.run_lifted() if job["lifts"] else session.run()
+        run()
     except Exception as error:
         session.trouble(error)
     report = {"recordings": session.recordings, "troubles": session.troubles}

@@ -81,10 +81,8 @@ class Understudy:
             world = self.world
             if self._is_over:
                 raise CannotRun("it is not known how its episodes end")
-            world.is_endless, a = (
-                is_endless,
-                action() if self._learning.has_actions else world.moves[0],
-            )
+            world.is_endless = is_endless
+            a = action() if self._learning.has_actions else world.moves[0]
             self.moves_taken[a := plain(np.squeeze(a) if np.size(a) == 1 else a)] = None
             if a not in world.moves:  # This run is then only good for meeting them all.
                 self.is_rehearsal, a = True, world.moves[0]
@@ -167,8 +165,10 @@ class Understudy:
             return self.world.observation() if role[0] == "s" else self._last.get(role, 0)
         meaning = "values" if name in self._learning.tables else likely_meaning(name)
         world = Recorder(Lenient(self._usual_moves(), self._form))
-        if re.search(LISTS, name) or meaning in (None, "episode"):
-            return [] if re.search(LISTS, name) else Whatever(world)
+        if re.search(LISTS, name):
+            return []
+        if meaning is None or name == "episode":  # That may be its steps, and not its number.
+            return Whatever(world)
         if meaning in SETTINGS:
             facts["given"][meaning] = SETTINGS[meaning]
         value = Caller(world, self._agent, SETTINGS, {}).value_for(name, meaning or "", None)

@@ -90,9 +90,10 @@ class Ends:
             notes.append("It makes no update on the step at which a time limit cuts in.")
         elif cuts.sum() > 1 and self.stops[cuts].all():
             mistake = fault("truncation-as-termination")
-            if self.is_ours and not self.history.recording["makes_its_own"]:
+            recording = self.history.recording
+            if self.is_ours and recording["is_for_any_world"] and not recording["makes_its_own"]:
                 faults.append(mistake)
-            else:  # In their own world the limit may never be reached.
+            else:  # In the world that it is meant for, the limit may never be reached.
                 notes.append(mistake.message)
 
 

@@ -65,9 +65,13 @@ class Listener(Observer):
         self._rewards, self._noise = Counter[Any](), random.Random(job["seed"])
         # By frame, with its variables and the old value: the same line may go on to change s.
         self._under_way: dict[Any, tuple[Statement, dict[str, Any], float]] = {}
+        self._terminated: bool | None = None
 
     def count(self) -> int:
         return len(self._heard)
+
+    def step(self, s: Any, s_next: Any, also: list[Any], **step: Any) -> None:
+        self._terminated = step["terminated"] if self.facts["source"] else None
 
     def trace(self, frame: Any, event: str, _: Any) -> Any:
         if event == "call" or event == "exception":
@@ -126,7 +130,7 @@ class Listener(Observer):
         line = {"file": frame.f_code.co_filename, "line": store.lines[0]}
         where = (table, store.name, list(parts), store.is_action_first)
         values = (old, _value(store, frame, own), float(r))
-        seen = variables, line | {"numbers": numbers_in(frame)}, self._paid
+        seen = variables, line | {"numbers": numbers_in(frame)}, self._paid, self._terminated
         self._heard.append(Heard(*where, *values, *seen))
         self._paid = Counter()
         self.busy_since = monotonic()

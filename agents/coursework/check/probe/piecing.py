@@ -34,6 +34,7 @@ class Heard(NamedTuple):
     variables: dict[tuple[int, str], Key]  # By how far out their scope is, and their name.
     line: dict[str, Any]
     paid: Counter[Any]  # By line, how many rewards a call has given since the last update.
+    terminated: bool | None  # What the world said of the last step, if it is Gymnasium's.
 
 
 def _entries(table: Any, key: Key = ()) -> Iterator[tuple[Key, float]]:
@@ -137,7 +138,8 @@ def _steps(heard: list[Heard], states: list[Key], ahead: list[Key]) -> Iterator[
     for i, (each, is_done) in enumerate(zip(heard, _said_done(heard))):  # noqa: B905
         is_over = is_done or i in breaks or i == len(heard) - 1
         step = dict.fromkeys(("truncated", "is_probe", "is_idle", "forced", "site"), False)
-        ended = is_done or (is_over and ahead[i] not in live)
+        seems_ended = is_done or (is_over and ahead[i] not in live)
+        ended = seems_ended if each.terminated is None else each.terminated and is_over
         yield step | {"r": each.r, "terminated": ended, "t": t, "drawn": [], "by": {0: each.line}}
         t = 0 if is_over else t + 1
 
@@ -192,7 +194,8 @@ def _of_these(heard: list[Heard], agent: str, to_judge: bool) -> dict[str, Any]:
         "steps": steps, "tables": found, "n_actions": len(moves), "n_states": n_states,
         "states": own if n_states else list(map(_shown, numbers)),
         "actions": list(map(_shown, moves)),
-        "source": None, "old_api": False, "sure_end": False, "is_handed": False,
+        "source": None, "old_api": False, "is_handed": False,
+        "sure_end": heard[0].terminated is not None,
         "makes_its_own": True, "is_own": True,
         "loses_last_steps": any(each.paid for each in heard) and _loses_last_steps(heard, steps),
     }  # fmt: skip

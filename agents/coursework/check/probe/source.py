@@ -179,8 +179,9 @@ def _below(test: ast.expr) -> bool | None:
     left, right = (ast.unparse(side) for side in (test.left, test.comparators[0]))
     for own, other, is_left in ((left, right, True), (right, left, False)):
         is_drawn = not re.search(r"(?i)eps|min|^[\d.]+$", other.replace("steps", ""))
-        if meaning_of(own.removeprefix("self.")) == "epsilon" and is_drawn:
-            return _IS_LESS[type(test.ops[0])] != is_left
+        name, is_rest = re.subn(r"^1(\.0)? - ", "", own)  # Above 1 - ε is as likely as below ε.
+        if meaning_of(name.removeprefix("self.")) == "epsilon" and is_drawn:
+            return _IS_LESS[type(test.ops[0])] ^ is_left ^ bool(is_rest)
     return None
 
 

@@ -24,6 +24,9 @@ def _short_draw(history: History) -> list[Fault]:
         return []
     *_, low, high, line = draws[0]
     missed = [a for a in range(history.width) if a not in range(low, high)]
+    if high - low == 1:
+        message = f"Only action {low} is tried at random: line {line} can draw nothing else."
+        return [fault("never-explored", f"{message} Draw from all {history.width} actions.")]
     if len(missed) != 1:  # Else it means to leave them out.
         return []
     message = (

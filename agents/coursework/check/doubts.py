@@ -24,11 +24,13 @@ def doubt_about(verdict: Verdict, history: History) -> str | None:
         return "its values are worked out only at the end; update them after each episode"
     if kinds and (name := history.recording.get("guessed")):
         return f"it is not known what {name!r} is; give it a default"
-    if history.recording["is_overheard"]:
+    if kinds and history.recording["driven"] and (verdict.alpha or 0) > 1:
+        return "we may have passed a size for its step size; call that `alpha`"
+    if history.recording["way"]["listens"]:
         is_sure = _is_no_quirk_of_its_world(verdict, history) if kinds else _shows_ends(history)
         return None if is_sure else NOT_SETTLED
     formula = verdict.their_formula or "r"
-    if kinds and history.recording["is_lifted"] and _may_suit_its_world(kinds, formula):
+    if kinds and history.recording["way"]["lifts"] and _may_suit_its_world(kinds, formula):
         return "that may be right in its own world, which could not be run"
     untried = sum("never tried" in each.message for each in verdict.faults)
     if untried and history.recording.get("asks_for_actions"):

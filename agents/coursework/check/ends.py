@@ -14,6 +14,7 @@ IGNORES_ENDS = (
     "last observation is also a live state, as in Blackjack."
 )
 KEEPS_OLD = "At an episode's end it adds α·r, and does not subtract the old value."
+OVERWRITES = "At an episode's end it sets the value to {}. Move it toward r, by a step of α."
 LEAVES_OUT_R = "At an episode's end it leaves out r, the only reward that its world pays."
 
 
@@ -46,7 +47,7 @@ class Ends:
         elif self.odd.any() and self.fit.alpha and not faults:
             # A reward of their own for the end, such as -1 for a hole, takes few values.
             distinct = min(map(_distinct, (self.targets, self.targets - seen.x.r[self.odd])))
-            if distinct > 2 or self.history.recording["is_overheard"]:
+            if distinct > 2 or self.history.recording["way"]["listens"]:
                 raise CannotJudge("at the end of an episode its target is not r; make it so")
             notes.append("It puts a reward of its own at the end of an episode.")
         self._review_time_limits(faults, notes)
@@ -67,6 +68,9 @@ class Ends:
             return fault("terminal-bootstrap")
         if count > 5 and gives(x, 0 * x.there, (1, self.alpha, 0))[self.odd].all():
             return fault("wrong-formula", KEEPS_OLD)
+        for name, value in (("0", 0), ("r", x.r)):
+            if count > 5 and (x.new == value)[self.odd].all():
+                return fault("wrong-formula", OVERWRITES.format(name))
         # Where other steps pay too, a 0 for the last may be a reward of their own.
         is_all_it_pays = all(map(self.history.recording.get, ("pays_at_end", "is_end_paid")))
         if count > 5 and is_all_it_pays and (abs(self.targets) < 1e-4).all():

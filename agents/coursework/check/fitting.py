@@ -1,6 +1,5 @@
 """Finding the α, γ and ε with which a formula gives their numbers."""
 
-from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -50,17 +49,20 @@ def _tidy(value: float) -> float:
     return float(round(value, 4) if abs(round(value, 4) - value) < 1e-6 else value)
 
 
-def _pairs(found: Floats | None, alphas: list[float], gammas: list[float]) -> Iterator[Fit]:
-    if found is not None and 1e-6 < found[1] < 1.00001:
-        gamma = _tidy(found[2:].sum() / found[1])
-        # A γ of 0 that nobody declared is a term left out.
-        yield from [Fit(_tidy(found[1]), gamma)] * (1e-3 < gamma <= 1)
-    yield from (Fit(*pair) for pair in product(alphas, gammas))
+def _fitted(weights: Floats | None) -> list[Fit]:
+    if weights is None or not 1e-6 < weights[1] < 1.00001:
+        return []
+    gamma = _tidy(weights[2:].sum() / weights[1])
+    # A γ of 0 that nobody declared is a term left out.
+    return [Fit(_tidy(weights[1]), gamma)] * (1e-3 < gamma <= 1)
+
+
+def _pairs(alphas: list[float], gammas: list[float]) -> list[Fit]:
+    return [Fit(*pair) for pair in product(alphas, gammas)]
 
 
 def constant(x: Sample, ahead: Floats, alphas: list[float], gammas: list[float]) -> Fit | None:
-    fits = list(_pairs(regression(x, ahead), alphas, gammas))
-    fits = fits[1:] + fits[:1]  # Their own numbers are exact, so they go first.
+    fits = _pairs(alphas, gammas) + _fitted(regression(x, ahead))  # Their own numbers are exact.
     return next(
         (fit for fit in fits if gives(x, ahead, weights_of(fit.alpha, fit.gamma)).all()), None
     )
@@ -117,7 +119,7 @@ def implied_epsilon(x: Sample, alpha: Any, gamma: float) -> tuple[Floats, Floats
 def expectation(x: Sample, alphas: list[float], gammas: list[float]) -> Fit | None:
     """For an ε-greedy mean with any ε that stays or falls, and is not always 0."""
     found = regression(x, x.there.max(1, keepdims=True), x.there.mean(1, keepdims=True))
-    for fit in _pairs(found, alphas, gammas):
+    for fit in _fitted(found) + _pairs(alphas, gammas):
         epsilons, doubts = implied_epsilon(x, fit.alpha, fit.gamma)
         if never_rises(epsilons, doubts, np.zeros(len(doubts))) and (epsilons > doubts).sum() > 3:
             return fit

@@ -16,6 +16,7 @@ from agents.coursework.check.doubts import NOT_SETTLED, doubt_about
 from agents.coursework.check.formulas import RIGHT_AHEAD, RULE, in_full
 from agents.coursework.check.history import History
 from agents.coursework.check.one_step import one_step_verdict
+from agents.coursework.check.probe.files import habits
 from agents.coursework.check.returns import MonteCarloJudge
 from agents.coursework.check.runner import Job, record
 from agents.coursework.check.verdict import CannotJudge, Case, Fault, Place, Verdict, fault, where
@@ -39,6 +40,9 @@ LIFTED = (
 )
 ACTS_FOR_IT = "Its choice of actions could not be run, so a mistake there would not show."
 HALF_MIGRATED = "In Gymnasium, reset() returns (state, info)"
+BARE = "It takes all that `reset` returns for the state, and so would crash on Gymnasium."
+BINNED = "It was run among a few observations, each in a bin of its own. Its bins were not checked."
+BINS = r"(?i)cart.?pole|mountain.?car|discreti[sz]|discrete_state|bucket|digitize|space\.high"
 ONLY_RETURNS = (
     "No table of values changes as it trains, so the mean of what `{}` adds up was judged, and "
     "not the line that works it out."
@@ -64,14 +68,21 @@ def examine(job: Job) -> tuple[Verdict, Recording | None]:
         return _unknown(NO_TRAINING), None
 
     watched, recording = judge(record(job), job)
-    if watched.verdict != "unknown" or HALF_MIGRATED in watched.notes[0]:
+    if watched.verdict != "unknown":
         return watched, recording
+    text = Path(job.file).read_text(encoding="utf-8", errors="replace")
+    if HALF_MIGRATED in watched.notes[0]:
+        is_handed = not habits(text)["makes_its_own"]  # A course's own world may do as it expects.
+        bare = tried(is_bare=True) if is_handed else (watched, recording)
+        return bare if bare[0].verdict != "unknown" else (watched, recording)
     if not job.agent.startswith("mc"):
         overheard = tried(listens=True, steps=2000)
         if overheard[0].verdict != "unknown":
             return overheard
         if overheard[1] and not recording:
             watched = _unknown(NOT_SETTLED, overheard[0].place)
+    if re.search(BINS, text) and (binned := tried(bins=True))[0].verdict != "unknown":
+        return binned
     wanted = _what_lifting_can_settle(watched, recording)
     lifted = tried(lifts=True) if wanted else (watched, recording)
     return lifted if lifted[0].verdict in wanted else (watched, recording)
@@ -201,8 +212,8 @@ def _with_acting(verdict: Verdict, history: History) -> Verdict:
         verdict = verdict._replace(place=Place(**choice))
     notes = [*verdict.notes, *notes, *[OLD_API] * history.recording["old_api"]]
     notes += [ONLY_RETURNS.format(history.name)] * history.is_mean
-    notes += [OVERHEARD] * history.recording["is_overheard"]
-    notes += [LIFTED] * history.recording["is_lifted"]
+    ways = {"listens": OVERHEARD, "lifts": LIFTED, "bins": BINNED, "is_bare": BARE}
+    notes += [note for way, note in ways.items() if history.recording["way"][way]]
     if history.width > 1 and history.recording.get("acts_for_it"):
         notes.append(ACTS_FOR_IT)
     if loop := history.recording.get("unrun"):

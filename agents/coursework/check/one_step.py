@@ -105,6 +105,7 @@ class OneStep:
             )
         if found := self._right_fit(x) or self._wrong_ahead(x):
             fit, ahead = found
+            self.seen.require_some(ahead)
             for each, symbol, stand_in in settings.misused(self.history, fit.alpha, fit.gamma):
                 self.faults.append(each)
                 self.shape = self.shape.replace(symbol, stand_in)

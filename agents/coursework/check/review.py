@@ -52,7 +52,7 @@ def record_for_debugging(
         verdict, checked = examine(job)
         if verdict.verdict == "unknown" or not checked:
             raise InputError(f"{target}: {verdict.notes[0]}")
-        job = job._replace(listens=checked["is_overheard"], lifts=checked["is_lifted"])
+        job = job._replace(**checked["way"])
         runs = record(job._replace(steps=steps + 1, real=True, seconds=30 + steps / 200))
         same = [each for each in runs["recordings"] if set(each["owner"]) & set(checked["owner"])]
         same.sort(key=lambda each: each["owner"] != checked["owner"])

@@ -41,6 +41,8 @@ class Job(NamedTuple):
     steps: int = 900
     listens: bool = False  # Whether steps are read from their variables, and not from a world.
     lifts: bool = False  # Whether their loop is run apart from its surroundings.
+    bins: bool = False  # Whether its world's observations may be real numbers, for it to bin.
+    is_bare: bool = False  # Whether `reset` gives no info, though `step` gives five values.
     real: bool = False  # Whether their world keeps its own moves and rewards.
 
 

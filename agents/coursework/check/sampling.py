@@ -64,7 +64,7 @@ class Updates:
         paid = np.array([self.history.steps[i].r for i in self.indices])
         if self._reward:
             return self.values_of(self._reward)
-        if self.history.recording["is_overheard"]:  # Those were their own already.
+        if self.history.recording["way"]["listens"]:  # Those were their own already.
             return paid
         for series in self.history.series("r"):
             own = np.where(np.isnan(series[self.indices]), paid, series[self.indices])
@@ -129,3 +129,7 @@ class Updates:
             )
         if self.is_plain.sum() < FEWEST:
             raise CannotJudge("it makes too few updates to tell; let it run more episodes")
+
+    def require_some(self, ahead: Floats) -> None:
+        if not np.nan_to_num(ahead[self.is_plain]).any():
+            raise CannotJudge("it only ever looks ahead at 0; learn from each reward as it comes")

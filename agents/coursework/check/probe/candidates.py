@@ -23,6 +23,9 @@ def worlds_for(target: Any, scope: dict[str, Any], made: list[Recorder]) -> list
         return _as_they_are(scope) if "env" in takes else [Recorder]
     if Recorder.options["lifts"]:
         return [lambda: Recorder(Lenient(_moves_for(target), Recorder.options["form"]))]
+    if Recorder.options["bins"]:
+        usual = (partial(making.make, name) for name in ("CartPole-v1", "MountainCar-v0"))
+        return [*[lambda: made[0]] * bool(made), *usual]
     kinds = [each for each in scope.values() if making.is_a_world(each)]
     own: list[World] = [lambda: made[0]] * bool(made)
     own = own or [partial(_stood_in_for, each) for each in reversed(kinds[-2:])]

@@ -18,9 +18,9 @@ SPELLINGS = {
     "totalepisodes trainepisodes ntrainingepisodes episodecount episodenum numepisode nepisode "
     "numeps neps niter niterations iterations numiterations epochs nepochs ep "
     "itmax maxepisode trainingepisodes numberepisodes nruns",
-    "alpha": "constantalpha learningrate lr stepsize eta learnrate α",
-    "gamma": "discount discountfactor discountrate γ y",
-    "epsilon": "eps explorationrate explorerate explorationprob ε",
+    "alpha": "constantalpha learningrate lr stepsize eta learnrate alfa aplha α",
+    "gamma": "discount discountfactor discountrate gama gma γ y",
+    "epsilon": "eps explorationrate explorerate explorationprob epsilion epislon episilon ε",
     "first_epsilon": "maxepsilon epsilonstart epsstart startepsilon initialepsilon epsilonmax",
     "final_epsilon": "minepsilon epsilonmin epsmin epsilonend epsend",
     "epsilon_decay": "decay decayrate epsdecay",

@@ -98,7 +98,8 @@ def _set_up(call: Caller, model: Any, learn: Any) -> None:
 
 def _built(call: Caller, cls: type) -> Any:
     takes = parameters_of(cls)
-    model = call(cls, () if {"actions", "env"} & set(takes) else ("states", "actions"))
+    has_no_sizes = {"actions", "env", "table"} & set(takes)
+    model = call(cls, () if has_no_sizes else ("states", "actions"))
     Observer.current.roots["self"] = model
     for name, value in list(vars(model).items()):
         meaning = meaning_of(name)

@@ -127,11 +127,11 @@ class Listener(Observer):
             for depth, scope in enumerate(scopes)
             for name, value in scope.items()
         }
-        line = {"file": frame.f_code.co_filename, "line": store.lines[0]}
+        line: dict[str, Any] = {"file": frame.f_code.co_filename, "line": store.lines[0]}
         where = (table, store.name, list(parts), store.is_action_first)
         values = (old, _value(store, frame, own), float(r))
-        seen = variables, line | {"numbers": numbers_in(frame)}, self._paid, self._terminated
-        self._heard.append(Heard(*where, *values, *seen))
+        line["numbers"] = numbers_in(frame)
+        self._heard.append(Heard(*where, *values, variables, line, self._paid, self._terminated))
         self._paid = Counter()
         self.busy_since = monotonic()
         if self.is_enough():
@@ -140,5 +140,5 @@ class Listener(Observer):
     def recording(self) -> dict[str, Any]:
         found = pieced_together(self._heard, self.job["agent"], not self.job["real"])
         self.steps = found.get("steps", [])
-        self.facts.update(is_real=self.job["real"], is_overheard=True)
+        self.facts.update(is_real=self.job["real"])
         return {**super().recording(), **found}

@@ -30,7 +30,7 @@ _real_make = gym.make
 def make(id: str, *_: Any, **named: Any) -> Recorder:
     """Any version of a world will do, since Gymnasium retires the ones that tutorials name."""
     if named.pop("new_step_api", False):  # Gym 0.25: five values a step, but a bare first state.
-        Recorder.options["new_step_api"] = True
+        Recorder.options["is_bare"] = True
     named.pop("render_mode", None)
     known = [each for each in gym.envs.registry if each.split("-v")[0] == id.split("-v")[0]]
     if not known:

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any
 
 from . import source
-from .conventions import is_gamma
+from .conventions import is_gamma, meaning_of
 
 
 class Enough(BaseException):
@@ -51,6 +51,9 @@ def numbers_in(frame: Any) -> dict[str, float]:
             for name, value in scope.items():
                 if isinstance(value, (float, int)) or type(value).__name__ == "float32":
                     found.setdefault(prefix + name, float(value))
+    if not any(meaning_of(name.removeprefix("self.")) == "epsilon" for name in found):
+        floats = {name: v for name, v in frame.f_globals.items() if type(v) is float}
+        found.update({name: v for name, v in floats.items() if meaning_of(name) == "epsilon"})
     # A helper that has since returned may have used any of these.
     for scope in (frame.f_globals, vars(sys.modules["__main__"])):
         found.update({f"#{v}": v for v in scope.values() if type(v) is float})
@@ -68,8 +71,8 @@ class Observer:
         Observer.patience = min(Observer.patience, job["seconds"] / 2, 0.5 if job["lifts"] else 3)
         self._due = monotonic() + job["seconds"] / 4  # Slow code is judged on fewer steps.
         self.steps: list[dict[str, Any]] = []
-        self.facts: dict[str, Any] = {"given": {}, "owner": [], "is_overheard": False}
-        self.facts["is_lifted"] = job["lifts"]
+        way = {key: job[key] for key in ("listens", "lifts", "bins", "is_bare")}
+        self.facts: dict[str, Any] = {"given": {}, "owner": [], "way": way}
         self.roots: dict[str, Any] = {}  # Objects of theirs that only we hold.
         self.understudy: Any = None  # The world of a lifted loop. No other's steps then count.
         self.drawn: list[list[int]] = []  # Since the last step: each number, its range and line.

@@ -72,15 +72,15 @@ def _only_stays(table: dict[Any, Any], state: Any) -> bool:
 class RealWorld:
     depth = 0  # How many such worlds are in the middle of a call.
 
-    def __init__(self, it: Any, listens: bool) -> None:
-        """Where we only listen to their updates, its states may be anything: they will bin them."""
+    def __init__(self, it: Any, way: dict[str, Any]) -> None:
         self.it, self.inner = it, getattr(it, "unwrapped", it)
-        self._listens, self.methods = listens, methods_of_world(type(self.inner)) or Methods()
+        self.methods = methods_of_world(type(self.inner)) or Methods()
+        self._listens, self._bins = way["listens"], way["bins"]
         self.observations: dict[Any, Any] = {}
         self.state: Any = None
         self.gives_info, self.width = True, 5  # What `reset` and `step` were last seen to give.
         spaces = [getattr(it, name, None) for name in ("observation_space", "action_space")]
-        is_box = "Box" in repr(spaces[0]) and not listens
+        is_box = "Box" in repr(spaces[0]) and not (self._listens or self._bins)
         if "Box" in repr(spaces[1]) or (is_box and any(x % 1 for x in leaves(self.reset(), inf))):
             raise CannotRun("its world's states or actions are not discrete; try FrozenLake-v1")
         self.n_states = len(self._members("states", spaces[0]))
@@ -154,6 +154,8 @@ class RealWorld:
 
     def survey(self, rng: random.Random, wanted: int) -> Survey:
         """By walking at random, and for longer where nothing else says how episodes end."""
+        if self._bins:
+            return self._survey_of_points(rng, wanted)
         table = getattr(self.inner, "P", None)
         table = table if isinstance(table, dict) else {}
         live: list[Any] = []
@@ -188,3 +190,27 @@ class RealWorld:
             ends.sort(key=paid.__contains__)  # A goal says more than a hole.
         pays = not is_paid, bool(paid & set(ends[-1:])), may_lose
         return Survey(live, len(starts) == 1, ends[-1:], *pays, repeats, self.observations)
+
+    def _survey_of_points(self, rng: random.Random, wanted: int) -> Survey:
+        """Observations that lie far apart, so that each falls in a bin of its own."""
+        space, met = self.it.observation_space, list[tuple[Any, bool]]()
+        self.reset()
+        while len(met) < 400:
+            if space.is_bounded() and np.shape(getattr(self.inner, "state", ())) == space.shape:
+                # A walk at random would never get a car up its mountain.
+                self.inner.state = np.random.uniform(space.low, space.high)
+            state, _, ended, cut, _ = self.step(rng.randrange(len(self.moves)))
+            met.append((state, ended))
+            if ended or cut:
+                self.reset()
+        if not (ends := [state for state, ended in met if ended][:1]):
+            raise CannotRun("it is not known how its episodes end")
+        points = ends + [state for state, ended in met if not ended]
+        scaled = np.array(points) / np.std(points, axis=0)
+        picked = [0]
+        while len(picked) <= wanted:
+            # Bins may ignore a part, so a point is only as far off as its second nearest part.
+            apart = np.sort(abs(scaled[:, None] - scaled[picked]), axis=2)[:, :, 1]
+            picked.append(int(apart.min(axis=1).argmax()))
+        live = [points[each] for each in picked[1:]]
+        return Survey(live, False, ends, False, True, True, True, self.observations)

@@ -22,7 +22,7 @@ NOUNS = {
 LATER = "next|new|nxt|n|prime|p|2|tp|dash|final|after"
 OTHER_WORDS = (
     "cur|curr|current|prev|previous|last|old|this|now|idx|index|id|key|t|0|1|agent|player|im|"
-    "immediate|step|is|game|chosen|selected|to|take|taken|flag"
+    "immediate|step|is|game|chosen|selected|to|take|taken|flag|vec|vector|tuple"
 )
 STEP_ROLES = ("s_next", "r", "terminated", "truncated")
 RESTARTS = r"(?i)reset|start|init"

@@ -88,7 +88,7 @@ def _row(table: Any, state: Any, n_states: int, moves: list[Any]) -> Any:
         return None if first is None else _entry(table, key)
     if isinstance(state, tuple):
         for part in state:
-            table = table[int(part)]
+            table = table[part if part % 1 else int(part)]  # A fraction is no index.
         return table
     if isinstance(table, np.ndarray):
         if table.ndim == 2 and table.shape[0] == len(moves) != table.shape[1] >= max(n_states, 2):

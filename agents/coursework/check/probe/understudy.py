@@ -56,6 +56,11 @@ class Understudy:
         found = sorted(
             (e for e in _at_hand() if e[0] in known), key=lambda e: not is_for_values(e[0])
         )
+        for _, table in found if not self._learning.has_actions else ():
+            # Only the states that it acts in get a list for their returns.
+            rows = table.items() if isinstance(table, Mapping) else ()
+            if live := [state for state, row in rows if isinstance(row, list)]:
+                return live[: END + 1], []
         axes = (
             _axes_of(table, self._learning.has_actions, known[name]) for name, table in found[:2]
         )

@@ -47,11 +47,12 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         """`it` is the world to stand in for. Those that are made alike are surveyed once."""
         it = Blank() if it is None else it
         self._blank = it if isinstance(it, Blank) else None
-        self._real = None if self._blank else RealWorld(it, self.options["listens"])
+        self._real = None if self._blank else RealWorld(it, self.options)
         self._world = self._real or it
         self._name, self._t = name, 0
         self._is_gym = isinstance(it, (Blank, gym.Env))
-        self._is_real, self._is_over = bool(self._real) and self.options["real"], False
+        self._is_real = bool(self._real) and self.options["real"] and not self.options["bins"]
+        self._is_over = False
         self.cuts, self.forced, self.is_handed = self.options["cuts"], False, False
         self.is_endless = False
         self._met: list[Any] = []  # In this episode.
@@ -183,7 +184,7 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             if self._blank and len(source.names_at(*caller)) == 3:
                 return self._state, 0.0, False
             is_bare = not real.gives_info if real and not self._is_gym else self._width(caller) < 5
-            if is_bare or self.options.get("new_step_api"):
+            if is_bare or self.options["is_bare"]:
                 return self.observation()
         return self.observation(), self._info()
 

@@ -18,7 +18,8 @@ def _excess(hits: Any, chances: Any) -> float:
 
 def _short_draw(history: History) -> list[Fault]:
     """Seen in the draw itself, since at a low ε a missing action could be put down to chance."""
-    steps = [step for step in history.raw if not step["forced"]]
+    # What is drawn before a first step may be SARSA's a′ for the last.
+    steps = [step for step in history.raw if step["t"] and not step["forced"]]
     draws = [(step["a"], *drawn) for step in steps for drawn in step["drawn"]]
     if len(draws) < 6 or len({each[2:] for each in draws}) > 1 or any(a != n for a, n, *_ in draws):
         return []

@@ -30,6 +30,7 @@ class Ends:
         self.is_still = x.new == x.old
         # The ends at which its target is not r.
         self.odd = seen.ended & seen.is_fair & ~self.stops
+        self.is_unset = np.isnan(self.history.next_rows[seen.indices]).all((1, 2))
         self.targets = implied_targets(x, self.alpha)[self.odd]
         # Whether it was we who chose its world.
         self.is_ours = self.history.recording["driven"] and self.history.recording["is_handed"]
@@ -37,7 +38,8 @@ class Ends:
     def review(self, faults: list[Fault], notes: list[str]) -> None:
         """Adds to what has been found so far."""
         seen = self.seen
-        looks_past = self.odd.sum() > 2 and self.goes_on[self.odd].all()
+        shown = self.odd & ~self.is_unset  # A dict may get its terminal row only in the update.
+        looks_past = shown.sum() > 2 and self.goes_on[shown].all()
         if looks_past and self._is_in_another_world():
             notes.append(IGNORES_ENDS)
         elif mistake := self._fault(looks_past):
@@ -64,7 +66,10 @@ class Ends:
             return fault("skipped-last-update")
         # What looks ahead at s adds something at an end too, though the terminal value is 0.
         adds_a_seen_value = looks_past and x.there[self.odd].any()
-        if self.history.knows_the_end and (adds_a_seen_value or self._adds_an_unseen_value()):
+        is_random = adds_a_seen_value and np.ptp(x.there[self.odd], axis=1).all()
+        # Where some terminal rows are set to 0, a level one may stand for a last reward.
+        is_sure = self.history.recording["sure_end"] and (is_random or not self.history.is_zeroed)
+        if is_sure and (adds_a_seen_value or self._adds_an_unseen_value()):
             return fault("terminal-bootstrap")
         if count > 5 and gives(x, 0 * x.there, (1, self.alpha, 0))[self.odd].all():
             return fault("wrong-formula", KEEPS_OLD)
@@ -79,7 +84,7 @@ class Ends:
 
     def _adds_an_unseen_value(self) -> bool:
         """Where it numbers states its own way, the terminal row is out of sight."""
-        is_unseen = np.isnan(self.history.next_rows[self.seen.indices[self.odd]]).all()
+        is_unseen = self.is_unset[self.odd].all()
         if not (is_unseen and self.odd.sum() > 5 and np.nan_to_num(self.history.initial).any()):
             return False
         ahead = (self.targets - self.seen.x.r[self.odd]) / self.fit.gamma

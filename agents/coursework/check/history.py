@@ -27,9 +27,7 @@ class History:
         self.name = " and ".join(sorted(table["name"] for table in tables))
         # Whether it is no table of theirs, but the mean of the returns that they keep.
         self.is_mean = any(table.get("is_mean") for table in tables)
-        # It has then given thought to its terminal values, which may stand for a last reward.
-        is_zeroed = any(table["zeroed"] for table in tables)
-        self.knows_the_end = recording["sure_end"] and not is_zeroed
+        self.is_zeroed = any(table["zeroed"] for table in tables)  # Some rows, and not others.
         self.raw: list[dict[str, Any]] = recording["steps"][:-1]
         self.steps = [self._transition(i) for i in range(len(self.raw))]
         shape = (len(tables), len(recording["states"]), width)

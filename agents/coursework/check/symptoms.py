@@ -29,6 +29,10 @@ CREDITS_NEXT = (
     "Each return goes to the state that its step led to. Keep the state that the step was taken "
     "from."
 )
+OF_ANOTHER_STEP = (
+    "Some entries get the return of another step of their episode. Add up the rewards from the "
+    "step at which that very entry occurs."
+)
 LEFT_OUT = (
     "Some entries are not updated at all in an episode that visits them. Pass over step t only if "
     "its entry occurs before t in that same episode."
@@ -67,6 +71,13 @@ def _fault_of_first_returns(seen: Episodes) -> Fault | None:
         if fits and not {"ahead", *ENDS_ONLY} & set(fits):
             kind, formula = RETURNS[fits[0]]
             return fault(kind, f"Its return is {formula}. Make it {RETURNS['ahead'][1]}.")
+        returns = Reading("ahead", "first", size, gamma).targets
+        matches = [
+            (np.isclose(returns(each.rewards[1], each.pairs), g), t)
+            for (each, t), g in zip(firsts, shown, strict=True)
+        ]
+        if not fits and sum(at.any() and not at[t] for at, t in matches) > 2:
+            return fault("wrong-formula", OF_ANOTHER_STEP)
     return None
 
 

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from . import tables
+from . import source, tables
 from .tables import Key, leaves
 
 Pair = tuple[int, int]
@@ -142,23 +142,26 @@ def holds_no_values(name: str) -> bool:
     return any(re.search(pattern, name) for pattern in others)
 
 
-def mean_of(logs: list[tuple[Addressed, Log]], divisors: str) -> Iterator[tuple[Addressed, Log]]:
+def means_of(
+    logs: list[tuple[Addressed, Log]], files: set[str], values: set[str]
+) -> Iterator[tuple[Addressed, Log]]:
     """For code that keeps its returns, or their sum and count, and divides only at the very end.
-    We do not see it do so, but its source must have such `divisors`."""
-    counts = [
-        {(i, s): row for i, s, row in log}
-        for table, log in logs
-        if re.search(COUNTS, table.name) and table.name.rpartition(".")[2] in divisors
-    ]
+    We do not see it do so, but its source must. `values` names the tables that may be Q or V."""
+    divisors = " ".join(map(source.divisors, files))
+    rows = {table.name: {(i, s): row for i, s, row in log} for table, log in logs}
+    pairs = {pair for file in files for pair in source.quotients(file) if {*pair} <= {*rows}}
+    if values - {name for pair in pairs for name in pair}:
+        return
+    counts = [name for name in rows if re.search(COUNTS, name) and name.split(".")[-1] in divisors]
     for table, log in logs:
-        if table.is_of_lists and "len" in divisors and "reward" not in table.name.lower():
-            yield table, log
-        elif re.search(SUMS, table.name) and not (
-            table.is_of_lists or re.search(COUNTS, table.name)
-        ):
-            sums = {(i, s): row for i, s, row in log}
-            for counted in [each for each in counts if each.keys() == sums.keys()][:1]:
-                yield table, [(*at, list(map(_ratio, sums[at], counted[at]))) for at in sums]
+        sums, own = rows[table.name], [count for total, count in pairs if total == table.name]
+        is_a_sum = re.search(SUMS, table.name) and not re.search(COUNTS, table.name)
+        if table.is_of_lists:
+            yield from [(table, log)] * ("len" in divisors and "reward" not in table.name.lower())
+            continue
+        found = (rows[name] for name in own + counts * bool(is_a_sum))
+        if counted := next((each for each in found if each.keys() == sums.keys()), None):
+            yield table, [(*at, list(map(_ratio, sums[at], counted[at]))) for at in sums]
 
 
 def _ratio(total: float, count: float) -> float:

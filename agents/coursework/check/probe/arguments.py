@@ -63,7 +63,10 @@ class Caller:
         for meaning, parameter in takes.items():
             # An ε that starts high is part of a schedule, or is their word for the greedy chance.
             is_high = isinstance(parameter.default, (int, float)) and parameter.default >= 0.5
-            if meaning in given and not (meaning == "epsilon" and is_high):
+            is_schedule = meaning == "epsilon" and (
+                is_high or source.attributes_used(source.file_of(target), parameter.name)
+            )
+            if meaning in given and not is_schedule:
                 value = given[meaning]
             elif is_required(parameter) or (meaning in NEEDED and parameter.default is None):
                 value = self.value_for(parameter.name, meaning, target, parameter.annotation)
@@ -126,8 +129,8 @@ class Caller:
         kind = scope.get(kind) if isinstance(kind, str) else kind
         if isinstance(kind, type) and source.is_their_class(kind) and meaning_of(name) != "env":
             with suppress(Exception):
-                return [self(kind)]
-        if likely_meaning(name) in (None, "policy"):
+                return [self([*kind.__subclasses__(), kind][0])]  # A base may be abstract.
+        if likely_meaning(name) in (None, "policy", *SETTINGS):
             wanted = source.attributes_used(source.file_of(target), name)
             kinds = [e for e in scope.values() if isinstance(e, type) and e is not target]
             for cls in filter(source.is_their_class, kinds):

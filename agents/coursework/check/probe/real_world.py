@@ -29,9 +29,9 @@ def plain(state: Any) -> Any:
 class Survey(NamedTuple):
     live: list[Any]  # Some states in which an agent acts.
     has_one_start: bool  # The first of those. Code may then take it as read.
-    ends: list[Any]  # One at which episodes end, if one was found.
+    ends: list[Any]  # Where episodes end: a goal and a hole, so far as they were found.
     pays_at_end: bool  # Whether only an episode's last step is ever paid.
-    is_end_paid: bool  # Whether reaching that end is.
+    is_end_paid: bool  # Whether reaching the first of those ends is.
     may_lose: bool  # Whether a reward can be negative.
     repeats: bool  # Whether an episode can meet a state twice.
     observations: dict[Any, Any]  # By state, where they are not plain.
@@ -144,12 +144,13 @@ class RealWorld:
 
     def step(self, a: int) -> tuple[Any, float, bool, bool, Any]:
         told = [self.observation(self.state)] * self.methods.is_told
-        state, reward, ended, *rest = self._call(self.methods.step, *told, self.moves[a])
+        got = self._call(self.methods.step, *told, self.moves[a])
+        state, reward, ended, *rest = (*got, False) if len(got) == 2 else got
         if isinstance(state, bool) or isinstance(reward, bool) or ended not in (True, False):
             raise CannotRun("its world's step does not give s′, r and done, in that order")
         info = rest[-1] if rest and isinstance(rest[-1], dict) else {}
         cut = bool(rest[0] if len(rest) > 1 else info.get("TimeLimit.truncated"))
-        self.state, self.width = self._plain(state), 3 + len(rest)
+        self.state, self.width = self._plain(state), len(got)
         return self.state, float(reward), bool(ended) and (len(rest) > 1 or not cut), cut, info
 
     def survey(self, rng: random.Random, wanted: int) -> Survey:
@@ -181,15 +182,16 @@ class RealWorld:
         if sum(state in live for state in ends) >= 5:  # Episodes end in live states: Blackjack.
             # Code often hits below 12, and sticks on 21, without learning anything there.
             live.sort(key=lambda state: isinstance(state, tuple) and not 12 <= state[0] < 21)
-            ends = live[:wanted]
+            ends = live[:wanted][-1:]
             paid.update(ends)
         else:
             known = [o for row in table.values() for each in row.values() for o in each if o[3]]
             paid.update(plain(o[1]) for o in known if o[2])
             ends = [each for each in [*(plain(o[1]) for o in known), *ends] if each not in live]
-            ends.sort(key=paid.__contains__)  # A goal says more than a hole.
-        pays = not is_paid, bool(paid & set(ends[-1:])), may_lose
-        return Survey(live, len(starts) == 1, ends[-1:], *pays, repeats, self.observations)
+            goals, holes = ([e for e in ends if (e in paid) == is_so] for is_so in (True, False))
+            ends = goals[-1:] + holes[-1:]
+        pays = not is_paid, bool(paid & set(ends)), may_lose
+        return Survey(live, len(starts) == 1, ends, *pays, repeats, self.observations)
 
     def _survey_of_points(self, rng: random.Random, wanted: int) -> Survey:
         """Observations that lie far apart, so that each falls in a bin of its own."""

@@ -114,6 +114,16 @@ def outline(file: str) -> Outline:
     return found
 
 
+@cache
+def counted_lines(file: str) -> set[int]:
+    """Those whose innermost loop is a `for` that nothing ends early."""
+    found: set[int] = set()
+    for loop in (each for each in nodes(file) if isinstance(each, (ast.For, ast.While))):
+        may_end = any(isinstance(e, (ast.While, ast.Break, ast.Return)) for e in ast.walk(loop))
+        (found.difference_update if may_end else found.update)(lines_of(loop))
+    return found
+
+
 def lines_of(node: Any) -> range:
     return range(node.lineno, node.end_lineno + 1)
 
@@ -136,6 +146,16 @@ def divisors(file: str) -> str:
         ):
             found.append(f"len {ast.unparse(node)}")
     return " ".join(found)
+
+
+def quotients(file: str) -> set[tuple[str, str]]:
+    """The names of two tables, or of their entries, where it divides one by the other."""
+    found = (e for e in _all_nodes(file) if isinstance(e, ast.BinOp) and type(e.op) is ast.Div)
+    return {(_table_in(each.left), _table_in(each.right)) for each in found}
+
+
+def _table_in(node: ast.expr) -> str:
+    return _table_in(node.value) if isinstance(node, ast.Subscript) else ast.unparse(node)
 
 
 def words_in(file: str) -> list[str]:

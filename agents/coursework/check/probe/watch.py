@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from . import source, tables
-from .addresses import NO_VALUES, Addressed, Addresses, Log, holds_no_values, mean_of
+from .addresses import NO_VALUES, Addressed, Addresses, Log, holds_no_values, means_of
 from .conventions import is_for_values, meaning_of
 from .observer import Enough, Observer, names_of, numbers_in, their_frames
 from .stores import Store, stores_in
@@ -180,18 +180,16 @@ class Watch(Observer):
             for table, log in logs
             if not (table.is_of_lists or any(_is_read(table, log, each) for each in found))
         ]
-        has_values = any(
-            not (table.is_of_lists or holds_no_values(table.name)) for table, _ in logs
-        )
-        has_values |= any(
-            is_for_values(e["name"]) and len(e["log"]) > len(e["rows"]) for e in found
-        )
+        values = {t.name for t, _ in logs if not (t.is_of_lists or holds_no_values(t.name))}
+        values |= {
+            e["name"] for e in found if is_for_values(e["name"]) and len(e["log"]) > len(e["rows"])
+        }
         misread = [tables.identity(table.it) for table, _ in unread]
         found = [each for each in found if tables.identity(each["it"]) not in misread]
         found += [_sent(table, log) for table, log in unread]
-        if self.job["agent"].startswith("mc") and not has_values:
+        if self.job["agent"].startswith("mc"):
             files = {by["file"] for step in self.steps for by in step["by"].values()}
-            means = mean_of(logs, " ".join(map(source.divisors, files)))
+            means = means_of(logs, files, values)
             found += [_sent(table, log, is_mean=True) for table, log in means]
         return found
 

@@ -54,7 +54,6 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         self._is_real = bool(self._real) and self.options["real"] and not self.options["bins"]
         self._is_over = False
         self.cuts, self.forced, self.is_handed = self.options["cuts"], False, False
-        self.is_endless = False
         self._met: list[Any] = []  # In this episode.
         self._is_reset = False  # Ever, by them.
         blank = self._blank or Blank()
@@ -69,10 +68,11 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             if not self.options["listens"]:
                 self._survey = self._surveyed(real, f"{type(it)} {self.spec} {made_with}")
             self.made.append(self)
-        self.nA, self.ends = len(self.moves), self._survey.ends or [self.nS - 1]
+        self.is_endless = bool(real and real.width == 2)  # It gives s′ and r, and no done.
         self._live = self._survey.live[: len(MEAN_REWARDS)]
-        self.first = self._live[0]
-        self._spare = self._survey.live[len(MEAN_REWARDS) :][:1]
+        self.nA, self.first = len(self.moves), self._live[0]
+        self.ends = self._survey.ends or [self.first if self.is_endless else self.nS - 1]
+        self._spare = [] if self.is_endless else self._survey.live[len(MEAN_REWARDS) :][:1]
         self._state = real.reset() if real and self._is_real else self._live[0]
         spaces = {"observation_space": self.nS or 1, "action_space": self.nA}
         for name, n in spaces.items():
@@ -167,12 +167,13 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
 
     def reset(self, *given: Any, **named: Any) -> Any:
         real, caller = self._real, source.caller_in(sys._getframe(1))
-        if real and not self._is_gym and (given or named.keys() - {"seed"}):  # They pick the start.
+        picked = [*given, *(named[key] for key in named if key != "seed")]  # A start of theirs.
+        if real and not self._is_gym and picked:
             self._state = real.reset(*given, **named)
         elif real and (self._is_real or RealWorld.depth):
             self._state = real.reset()
-        elif self._blank and given and plain(given[0]) in self._blank.states:
-            self._state = plain(given[0])
+        elif self._blank and picked and plain(picked[0]) in self._blank.states:
+            self._state = plain(picked[0])
         elif "isd" in vars(self):  # The old Gym's chances of each start, which they have set.
             self._state = self.rng.choices(range(self.nS), self.isd)[0]
         else:
@@ -198,6 +199,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         frame = sys._getframe(1)
         caller = source.caller_in(frame)
         a, width = self._number_of(self._action_in(*given, **named)), self._width(caller)
+        if width == 2 and caller and caller[1] not in source.counted_lines(caller[0]):
+            raise CannotRun("its world's step does not say when an episode is done")
         s, watch = self._state, Observer.current
         time.sleep = lambda seconds: None  # From here on, pauses are only for show.
         # A world that another of theirs wraps is a part of that one.

@@ -66,10 +66,7 @@ class Ends:
             return fault("skipped-last-update")
         # What looks ahead at s adds something at an end too, though the terminal value is 0.
         adds_a_seen_value = looks_past and x.there[self.odd].any()
-        is_random = adds_a_seen_value and np.ptp(x.there[self.odd], axis=1).all()
-        # Where some terminal rows are set to 0, a level one may stand for a last reward.
-        is_sure = self.history.recording["sure_end"] and (is_random or not self.history.is_zeroed)
-        if is_sure and (adds_a_seen_value or self._adds_an_unseen_value()):
+        if self._is_no_terminal_value() and (adds_a_seen_value or self._adds_an_unseen_value()):
             return fault("terminal-bootstrap")
         if count > 5 and gives(x, 0 * x.there, (1, self.alpha, 0))[self.odd].all():
             return fault("wrong-formula", KEEPS_OLD)
@@ -81,6 +78,14 @@ class Ends:
         if count > 5 and is_all_it_pays and (abs(self.targets) < 1e-4).all():
             return fault("wrong-formula", LEAVES_OUT_R)
         return None
+
+    def _is_no_terminal_value(self) -> bool:
+        """Code that sets some rows to 0 has its own idea of where episodes end, and a level row
+        there may stand for a last reward. Only in its own world is a random one surely missed."""
+        recording = self.history.recording
+        is_theirs = recording["is_own"] and (recording["makes_its_own"] or not self.is_ours)
+        is_missed = is_theirs and np.ptp(self.seen.x.there[self.odd], axis=1).all()
+        return bool(recording["sure_end"] and (is_missed or not self.history.is_zeroed))
 
     def _adds_an_unseen_value(self) -> bool:
         """Where it numbers states its own way, the terminal row is out of sight."""

@@ -144,14 +144,20 @@ def _edits() -> Iterator[str]:
         yield "".join(text for _, text in picks)
 
 
-def written_out(weights: Floats, alphas: list[float], gammas: list[float]) -> tuple[Any, ...]:
-    """The formula with these weights on old, r and ahead; and the α and γ that give them."""
+def edited(alphas: list[float], gammas: list[float]) -> Iterator[tuple[Floats, str, float, float]]:
+    """Each edit's weights on old, r and ahead; then its text, α and γ."""
     units = dict(zip(("old", "r", "ahead"), np.eye(3), strict=True))
     for text in _edits():
         code = compile(text.replace("·", "*"), "<formula>", "eval")
         for alpha, gamma in product(alphas, gammas):
-            if np.allclose(eval(code, {"α": alpha, "γ": gamma, **units}), weights, atol=1e-4):
-                return text, alpha, gamma
+            yield eval(code, {"α": alpha, "γ": gamma, **units}), text, alpha, gamma
+
+
+def written_out(weights: Floats, alphas: list[float], gammas: list[float]) -> tuple[Any, ...]:
+    """The formula with these weights on old, r and ahead; and the α and γ that give them."""
+    for own, *found in edited(alphas, gammas):
+        if np.allclose(own, weights, atol=1e-4):
+            return tuple(found)
     text = "{:.4g}·old + {:.4g}·r + {:.4g}·ahead".format(*weights.round(6)).replace("+ -", "- ")
     return text, alphas[0], gammas[0]
 

@@ -94,7 +94,9 @@ def _what_lifting_can_settle(watched: Verdict, recording: Recording | None) -> s
         return {"pass", "fail"}
     if recording.get("doubt"):
         return {"fail"}
-    return {"pass"} if recording["driven"] else set()  # We may have called it wrongly.
+    # We may have called it wrongly, or have taken a warm-up for a part of its episodes.
+    may_mislead = recording["driven"] or len({step["site"] for step in recording["steps"]}) > 1
+    return {"pass"} if may_mislead else set()
 
 
 def _unknown(reason: str, place: Place | None = None) -> Verdict:

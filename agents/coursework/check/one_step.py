@@ -1,7 +1,8 @@
 """Judging an agent that updates one entry after each step."""
 
 import re
-from itertools import combinations
+from contextlib import suppress
+from itertools import combinations, product, starmap
 
 import numpy as np
 
@@ -32,6 +33,10 @@ PAST_THE_END = (
     "It goes on stepping after the episode has ended, and credits those steps to the last state. "
     "Leave the loop once `terminated` is true."
 )
+REWARD_TOO_EARLY = (
+    "It updates the pair before (s, a) with the reward that (s, a) earned. Keep each reward with "
+    "its own pair."
+)
 STEPS_TWICE = (
     "It calls `step` twice for each update, so every other step is lost. Call it once, and keep "
     "what it returns."
@@ -53,6 +58,10 @@ def one_step_verdict(history: History, agent: str, like: Verdict | None = None) 
                 return verdict._replace(notes=[*verdict.notes, f"It learns from `{name}`, not r."])
             total = fault("wrong-formula", f"It learns from the running total `{name}`, not r.")
             return plain.blamed(total)
+    for name in history.named("alpha"):
+        if (steady := OneStep(history, agent, like)).hold_steady(name):
+            with suppress(CannotJudge):
+                return steady.wrong_shape() or steady.unexplained()
     return plain.unexplained()
 
 
@@ -68,6 +77,7 @@ class OneStep:
         self.history, self.agent, self.like = history, agent, like
         self.seen = Updates(history, reward)
         self.x, self.plain = self.seen.x, self.seen.is_plain
+        self._varying = ""
         self.faults: list[Fault] = []
         self.notes: list[str] = []
         self.shape, self.ahead_text = RULE, RIGHT_AHEAD[agent]
@@ -97,6 +107,8 @@ class OneStep:
         if self.seen.is_whole():
             self.shape = f"int({RULE})"
             return self.blamed(fault("integer-table"))
+        if any(starmap(self.seen.credits_the_step_before, product(self.alphas, self.gammas))):
+            return self.blamed(fault("stale-state", REWARD_TOO_EARLY))
         self.seen.require_one_each()
         if (x.new == x.old).all():
             self.shape = "old"
@@ -114,7 +126,16 @@ class OneStep:
             if self.shape != RULE:
                 return self._reviewed(self._declared(fit))
             return self._reviewed(fit)
-        return self._wrong_shape(x)
+        return self.wrong_shape()
+
+    def hold_steady(self, name: str) -> bool:
+        """Go on as if this step size of theirs had kept its first value. False if it did."""
+        sizes, x = self.seen.values_of(name), self.x
+        is_varying = bool(np.ptp(sizes) > 0 and sizes.min() > 1e-3)
+        if is_varying:
+            self._varying, self.alphas = name, [float(sizes[0])]
+            self.x = x._replace(new=x.old + (x.new - x.old) * sizes[0] / sizes)
+        return is_varying
 
     def _declared(self, fit: Fit) -> Fit:
         alphas, gammas = self.history.declared("alpha"), self.history.declared("gamma")
@@ -188,11 +209,19 @@ class OneStep:
         may_lose = recording.get("may_lose", True) or (self.history.initial < 0).any()
         return bool(self.agent == "q-learning" and is_theirs and not may_lose)
 
-    def _wrong_shape(self, x: Sample) -> Verdict | None:
+    def _weights(self, x: Sample, ahead: Floats) -> Floats | None:
+        """On old, r and ahead. Where a′ may be any action, they can only be tried in turn."""
+        tried = [fitting.regression(x, ahead)]
+        if ahead.shape[1] > 1 and not np.isnan(ahead).any():
+            tried += [each[0] for each in formulas.edited(self.alphas[:1], self.gammas[:1])]
+        return next((w for w in tried if w is not None and gives(x, ahead, w).all()), None)
+
+    def wrong_shape(self) -> Verdict | None:
+        x = self.x.where(self.plain)
         for ahead in [Ahead(self.ahead_text, self.right, ""), *self._aheads()]:
             values = ahead.values[self.plain]
-            weights = fitting.regression(x, values)
-            if weights is None or not gives(x, values, weights).all():
+            weights = self._weights(x, values)
+            if weights is None:
                 continue
             weights = weights.round(9)
             guesses = (
@@ -251,7 +280,8 @@ class OneStep:
         # With no bootstrap term, an update shows the step size. If even that is off, it is no
         # variant of the rule.
         sizes = (ends.new - ends.old) / (ends.r - ends.old)
-        alphas = [a for a in history.declared("alpha") if np.allclose(sizes, a, atol=1e-3)]
+        declared = self.alphas if self._varying else history.declared("alpha")
+        alphas = [a for a in declared if np.allclose(sizes, a, atol=1e-3)]
         is_steady = all(np.nanmin(each) == np.nanmax(each) for each in history.series("gamma"))
         gammas = history.declared("gamma") * is_steady
         if alphas and gammas and len(sizes) > 9 and not history.recording.get("fifth"):
@@ -279,7 +309,8 @@ class OneStep:
         )
 
     def _reviewed(self, fit: Fit) -> Verdict:
-        x, seen, history = self.x, self.seen, self.history
+        x, seen, history = self.seen.x, self.seen, self.history
+        fit = Fit(None, fit.gamma, self._varying) if self._varying else fit
         if self.agent == "expected-sarsa" and self.like:
             self._right_fit(x.where(self.plain))
         options = np.where(seen.ended[:, None], 0, self.right)

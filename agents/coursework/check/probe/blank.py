@@ -9,7 +9,16 @@ from itertools import product
 from typing import Any
 
 from . import source
-from .conventions import RESETS, SETTINGS, STEPS, counts, likely_meaning, meaning_of, words_of
+from .conventions import (
+    GETTERS,
+    RESETS,
+    SETTINGS,
+    STEPS,
+    counts,
+    likely_meaning,
+    meaning_of,
+    words_of,
+)
 from .imports import gym_module
 from .observer import Observer
 from .real_world import Survey, plain
@@ -97,7 +106,7 @@ class Blank:
             r"(terminal|goal|end)_states|^terminals$|^goals$": _Members([goal]),
             r"^(get_)?(start|init)(ing|ial)?(_(state|pos\w*))?$": start,
             r"^(get_)?(goal|end|terminal)(_(state|pos\w*))?$": goal,
-            r"^(get_)?(current_)?(state|pos\w*|obs\w*)$": asked(env.state),
+            f"^{GETTERS}$": asked(env.state),
             r"shape$|^dims$": (self.side, self.side),
             r"(^|_)(height|width|n?rows?|n?col(umn)?s?|length|[hwmn])$|^(grid_)?size$": self.side,
             r"^(gamma|discount(_factor)?)$": SETTINGS["gamma"],

@@ -82,6 +82,7 @@ STEPS = (
     r"^(step|transit\w*|move|act|(take|do|make|perform|execute|apply)(_(action|step|move)\w*)?)$"
 )
 RESETS = r"^(reset\w*|restart|(re)?(init|set)_(state|start)|(init\w*_)?(new|start)_(episode|game))$"
+GETTERS = r"(get_)?(current_)?(state|pos\w*|obs\w*)"
 LEARNERS = r"(?i)update|learn|step|train|observe|sarsa|^run|^fit|^rl$|^play"
 _MEANINGS = {
     spelling: meaning

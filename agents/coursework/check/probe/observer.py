@@ -10,6 +10,7 @@ from typing import Any
 
 from . import source
 from .conventions import is_gamma, meaning_of
+from .tables import is_their_object
 
 
 class Enough(BaseException):
@@ -51,6 +52,9 @@ def numbers_in(frame: Any) -> dict[str, float]:
             for name, value in scope.items():
                 if isinstance(value, (float, int)) or type(value).__name__ == "float32":
                     found.setdefault(prefix + name, float(value))
+    for name in filter(is_gamma, frame.f_code.co_names):  # As in `env.gamma`.
+        held = (vars(e).get(name) for e in frame.f_locals.values() if is_their_object(e))
+        found.update({f"#{v}": v for v in held if type(v) is float})
     if not any(meaning_of(name.removeprefix("self.")) == "epsilon" for name in found):
         floats = {name: v for name, v in frame.f_globals.items() if type(v) is float}
         found.update({name: v for name, v in floats.items() if meaning_of(name) == "epsilon"})

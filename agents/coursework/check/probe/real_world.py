@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import random
 import re
+from contextlib import suppress
 from copy import deepcopy
 from math import inf
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import source
-from .conventions import RESETS, STEPS, CannotRun, likely_meaning, meaning_of, words_of
+from .conventions import GETTERS, RESETS, STEPS, CannotRun, likely_meaning, meaning_of, words_of
 from .tables import leaves
 
 
@@ -125,6 +126,13 @@ class RealWorld:
     def observation(self, state: Any) -> Any:
         """As their world would give it: an array, say."""
         return state if self._listens else deepcopy(self.observations.get(state, state))
+
+    def gives_the_state(self, name: str) -> bool:
+        """Whether this is a method such as `get_state()`."""
+        if re.fullmatch(GETTERS, words_of(name)):
+            with suppress(Exception):
+                return bool(plain(self._call(name)) == self.state)
+        return False
 
     def _method(self, name: str) -> Any:
         return getattr(self.it, f"_{name}" if f"_{name}" in dir(self.it) else name)

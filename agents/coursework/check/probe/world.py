@@ -129,6 +129,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
             raise AttributeError(name)
         if self._holds_the_state(name):
             return asked(self._state) if self._blank else self.observation()
+        if self._real and self._real.gives_the_state(name):
+            return self.observation
         if self._real and name in self._real.methods:
             return self.step if name == self._real.methods.step else self.reset
         if self._real and hasattr(self._real.inner, name):
@@ -167,12 +169,13 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
 
     def reset(self, *given: Any, **named: Any) -> Any:
         real, caller = self._real, source.caller_in(sys._getframe(1))
-        picked = [*given, *(named[key] for key in named if key != "seed")]  # A start of theirs.
-        if real and not self._is_gym and picked:
+        starts = [named[key] for key in named if re.search("start|state", key)]
+        picked = starts if real else [*given, *starts]  # A real one's first may be a seed.
+        if real and not self._is_gym and (given or named.keys() - {"seed"}):  # They pick the start.
             self._state = real.reset(*given, **named)
         elif real and (self._is_real or RealWorld.depth):
             self._state = real.reset()
-        elif self._blank and picked and plain(picked[0]) in self._blank.states:
+        elif picked and plain(picked[0]) in (self._blank.states if self._blank else range(self.nS)):
             self._state = plain(picked[0])
         elif "isd" in vars(self):  # The old Gym's chances of each start, which they have set.
             self._state = self.rng.choices(range(self.nS), self.isd)[0]

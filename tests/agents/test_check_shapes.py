@@ -298,6 +298,77 @@ for _ in range(500):
         elif LEAVES:
             break
 """
+ENDLESS = """
+import numpy as np
+class Lights:
+    n_actions = 2
+    def reset(self):
+        self.queue = 0
+        return self.queue
+    def step(self, action):
+        self.queue = (self.queue + 1 + action) % 5
+        return self.queue, -self.queue
+env, Q = Lights(), np.zeros((5, 2))
+for _ in range(100):
+    s = env.reset()
+    for _ in range(50):
+        s2, r = env.step(a := np.random.randint(2))
+        Q[s, a] += 0.1 * (r + 0.9 * BEST(Q[s2]) - Q[s, a])
+        s = s2
+"""
+ASKS_FOR_THE_STATE = OWN_WORLD.replace("env.state,", "env.get_state(),").replace(
+    "    def reset", "    def get_state(self):\n        return self.state\n    def reset"
+)
+A_BARE_STATE = """
+import numpy as np
+def learn(env, alpha, gamma):
+    Q = np.zeros((env.observation_space.n, env.action_space.n))
+    while True:
+        over = False
+        s = env.reset()
+        while not over:
+            s2, r, over, cut, _ = env.step(a := env.action_space.sample())
+            Q[s, a] += alpha * (r + gamma * BEST(Q[s2]) * (not over) - Q[s, a])
+            s, over = s2, over or cut
+"""
+RANDOM_AT_FIRST = COUNTS_ITS_STEPS.replace("LEAVES", "over").replace(
+    "np.zeros((16, 4))", "np.random.rand(16, 4)\nQ[ENDS] = 0"
+)
+ONES_AS_IT_GOES = COUNTS_ITS_STEPS.replace("LEAVES", "over").replace("np.zeros((16, 4))", "{}")
+ONES_AS_IT_GOES = ONES_AS_IT_GOES.replace("Q[s, a]", "Q[s][a]").replace(
+    "        Q[s][a] +=",
+    "        Q.setdefault(s, np.ones(4)), Q.setdefault(s2, np.ones(4) * LAST)\n        Q[s][a] +=",
+)
+A_SCHEDULE_FOR_EPSILON = """
+import numpy as np
+class Schedule:
+    def pick(self, row):
+        return np.random.randint(len(row))
+class Agent:
+    def __init__(self, alfa, gamma, epsilon, qtable):
+        self.alfa, self.gamma, self.epsilon, self.qtable = alfa, gamma, epsilon, qtable
+    def update(self, state, action, reward, next_state, done):
+        ahead = BEST(self.qtable[next_state]) * (not done)
+        row = self.qtable[state]
+        row[action] += self.alfa * (reward + self.gamma * ahead - row[action])
+        self.epsilon.pick(row)
+"""
+DIVIDES_AT_THE_END = """
+import gym, numpy as np
+env, values, seen = gym.make("FrozenLake-v1"), np.zeros(16), np.zeros(16)
+for _ in range(5000):
+    s, over, trail = env.reset(start_state=np.random.randint(3)), False, []
+    while not over:
+        s2, r, over, _ = env.step(env.action_space.sample())
+        trail.append((s, r))
+        s = s2
+    G = 0
+    for s, r in ORDER(trail):
+        G = r + 0.9 * G
+        values[s] += G
+        seen[s] += 1
+print(values / seen)
+"""
 FROM_THE_COMMAND_LINE = SCORES_FIRST.replace("0.9 *", "gamma *").replace(
     "\nQ =", "\nimport sys\ngamma = float(sys.argv[1])\nQ ="
 )
@@ -342,6 +413,18 @@ CASES = {
         COUNTS_ITS_STEPS.replace("LEAVES", "over").replace("Q[s2].max()", "max(0, *Q[s2])")
         .replace("(16, 4)", "(48, 4)"),
         "q-learning", "FrozenLake", "FrozenLake", "CliffWalking", "wrong-formula",
+    ),
+    "a world with no end": (ENDLESS, *LOWEST),
+    "a world that is asked for its state": (ASKS_FOR_THE_STATE, *LOWEST),
+    "an object for ε": (A_SCHEDULE_FOR_EPSILON, *LOWEST),
+    "holes that keep their random values": (
+        RANDOM_AT_FIRST, "q-learning", "ENDS", "[5, 7, 11, 12, 15]", "15", "terminal-bootstrap",
+    ),
+    "rows that are made as it goes": (
+        ONES_AS_IT_GOES, "q-learning", "LAST", "(not over)", "1", "terminal-bootstrap",
+    ),
+    "a sum that is called values": (
+        DIVIDES_AT_THE_END, "mc-prediction", "ORDER", "reversed", "iter", "past rewards",
     ),
     "γ from the command line": (FROM_THE_COMMAND_LINE, *LOWEST),
     "a policy of its own": (A_POLICY_OF_ITS_OWN, *LOWEST),
@@ -458,6 +541,13 @@ def test_a_start_in_a_terminal_state_leaves_it_worth_nothing(tmp_path):
     anywhere = "False\n        s = env.unwrapped.s = np.random.randint(16)"
     (tmp_path / "theirs.py").write_text(source.replace("False", anywhere))
     assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning")).verdict == "pass"
+
+
+def test_a_wrong_update_is_named_behind_a_crash_at_reset(tmp_path):
+    (tmp_path / "theirs.py").write_text(A_BARE_STATE.replace("BEST", "min"))
+    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+    assert "min Q(s′,·)" in verdict.their_formula
+    assert "reset() returns (state, info)" in verdict.notes[-1]
 
 
 def test_a_loop_over_two_worlds_is_judged_on_the_first(tmp_path):

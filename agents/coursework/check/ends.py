@@ -70,12 +70,14 @@ class Ends:
             return fault("terminal-bootstrap")
         if count > 5 and gives(x, 0 * x.there, (1, self.alpha, 0))[self.odd].all():
             return fault("wrong-formula", KEEPS_OLD)
+        # At a hole alone, any of these may come to the same as the rule.
+        is_always = count > 5 and count == (self.seen.ended & self.seen.is_fair).sum()
         for name, value in (("0", 0), ("r", x.r)):
-            if count > 5 and (x.new == value)[self.odd].all():
+            if is_always and (x.new == value)[self.odd].all():
                 return fault("wrong-formula", OVERWRITES.format(name))
         # Where other steps pay too, a 0 for the last may be a reward of their own.
         is_all_it_pays = all(map(self.history.recording.get, ("pays_at_end", "is_end_paid")))
-        if count > 5 and is_all_it_pays and (abs(self.targets) < 1e-4).all():
+        if is_always and is_all_it_pays and (abs(self.targets) < 1e-4).all():
             return fault("wrong-formula", LEAVES_OUT_R)
         return None
 

@@ -16,7 +16,6 @@ from agents.coursework.check.doubts import NOT_SETTLED, doubt_about
 from agents.coursework.check.formulas import RIGHT_AHEAD, RULE, in_full
 from agents.coursework.check.history import History
 from agents.coursework.check.one_step import one_step_verdict
-from agents.coursework.check.probe.files import habits
 from agents.coursework.check.returns import MonteCarloJudge
 from agents.coursework.check.runner import Job, record
 from agents.coursework.check.verdict import CannotJudge, Case, Fault, Place, Verdict, fault, where
@@ -40,7 +39,7 @@ LIFTED = (
 )
 ACTS_FOR_IT = "Its choice of actions could not be run, so a mistake there would not show."
 HALF_MIGRATED = "In Gymnasium, reset() returns (state, info)"
-BARE = "It takes all that `reset` returns for the state, and so would crash on Gymnasium."
+BARE = f"It also crashes. {HALF_MIGRATED}, and it takes that pair for the state."
 BINNED = "It was run among a few observations, each in a bin of its own. Its bins were not checked."
 BINS = r"(?i)cart.?pole|mountain.?car|discreti[sz]|discrete_state|bucket|digitize|space\.high"
 ONLY_RETURNS = (
@@ -58,7 +57,7 @@ def check(job: Job) -> Verdict:
 
 
 def examine(job: Job) -> tuple[Verdict, Recording | None]:
-    """The three ways to record their code, from the one that shows the most to the least."""
+    """The ways to record their code, from the one that shows the most to the least."""
     due = monotonic() + job.seconds
 
     def tried(**way: Any) -> tuple[Verdict, Recording | None]:
@@ -70,17 +69,16 @@ def examine(job: Job) -> tuple[Verdict, Recording | None]:
     watched, recording = judge(record(job), job)
     if watched.verdict != "unknown":
         return watched, recording
-    text = Path(job.file).read_text(encoding="utf-8", errors="replace")
     if HALF_MIGRATED in watched.notes[0]:
-        is_handed = not habits(text)["makes_its_own"]  # A course's own world may do as it expects.
-        bare = tried(is_bare=True) if is_handed else (watched, recording)
-        return bare if bare[0].verdict != "unknown" else (watched, recording)
+        bare = tried(is_bare=True)  # It cannot pass while it crashes, but there may be more to say.
+        return bare if bare[0].verdict == "fail" else (watched, recording)
     if not job.agent.startswith("mc"):
         overheard = tried(listens=True, steps=2000)
         if overheard[0].verdict != "unknown":
             return overheard
         if overheard[1] and not recording:
             watched = _unknown(NOT_SETTLED, overheard[0].place)
+    text = Path(job.file).read_text(encoding="utf-8", errors="replace")
     if re.search(BINS, text) and (binned := tried(bins=True))[0].verdict != "unknown":
         return binned
     wanted = _what_lifting_can_settle(watched, recording)

@@ -1,0 +1,61 @@
+"""Code that bins the observations of CartPole or MountainCar."""
+
+import pytest
+
+from agents.coursework.check.judge import BINNED, check
+from agents.coursework.check.review import record_for_debugging
+from agents.coursework.check.runner import Job
+
+CART = """
+import gymnasium as gym, numpy as np
+env, Q = gym.make("CartPole-v1"), np.zeros((3, 3, 2))
+def binned(seen):
+    return tuple(np.digitize(seen[2:], [-0.05, 0.05]))
+for _ in range(5000):
+    s, done = binned(env.reset()[0]), False
+    while not done:
+        seen, reward, done, _, _ = env.step(a := env.action_space.sample())
+        s2 = binned(seen)
+        Q[s][a] += 0.1 * (reward + 0.9 * Q[s2].max() * GOES_ON - Q[s][a])
+        s = s2
+"""
+CAR = """
+import gymnasium as gym, numpy as np
+env, Q = gym.make("MountainCar-v0"), np.zeros((20, 20, 3))
+low, high = env.observation_space.low, env.observation_space.high
+for _ in range(5000):
+    seen, done, trail = env.reset()[0], False, []
+    while not done:
+        s = tuple(((seen - low) / (high - low) * 19).astype(int))
+        seen, r, done, _, _ = env.step(a := env.action_space.sample())
+        trail.append((s, a, r))
+    G = 0
+    for s, a, r in ORDER(trail):
+        G = r + 0.9 * G
+        Q[s][a] += 0.1 * (G - Q[s][a])
+"""
+
+
+def saved(tmp_path, source):
+    (tmp_path / "theirs.py").write_text(source)
+    return str(tmp_path / "theirs.py")
+
+
+def test_a_fallen_pole_shares_its_bin_with_live_states(tmp_path):
+    verdict = check(Job(saved(tmp_path, CART.replace("GOES_ON", "1")), "", "q-learning"))
+    assert [fault.kind for fault in verdict.faults] == ["terminal-bootstrap"]
+    assert "Q[s][a] +=" in verdict.place.source
+
+
+def test_monte_carlo_is_judged_though_the_car_would_never_arrive(tmp_path):
+    verdict = check(Job(saved(tmp_path, CAR.replace("ORDER", "reversed")), "", "mc", steps=400))
+    assert (verdict.verdict, verdict.alpha, verdict.gamma) == ("pass", 0.1, 0.9)
+    assert BINNED in verdict.notes
+
+
+def test_its_mistake_can_be_stepped_through(tmp_path):
+    run = record_for_debugging(saved(tmp_path, CAR.replace("ORDER", "iter")), "mc", 200)
+    assert [fault.kind for fault in run.verdict.faults] == ["forward-return"]
+    wrong = next(update for update in run.updates if update.is_wrong)
+    assert wrong.right_new == pytest.approx(wrong.old + 0.1 * (wrong.target - wrong.old))
+    assert wrong.new != pytest.approx(wrong.right_new)

@@ -372,6 +372,20 @@ print(values / seen)
 FROM_THE_COMMAND_LINE = SCORES_FIRST.replace("0.9 *", "gamma *").replace(
     "\nQ =", "\nimport sys\ngamma = float(sys.argv[1])\nQ ="
 )
+PICKS_ITS_RULE = COUNTS_ITS_STEPS.replace("LEAVES", "over").replace(
+    "0.9 * Q[s2].max()", "told.gamma * (BEST if told.rule == 'ql' else sum)(Q[s2])"
+)
+PICKS_ITS_RULE = f"""
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument("gamma", type=float)
+parser.add_argument("--rule", choices=["sarsa", "ql"], default="sarsa")
+told = parser.parse_args()
+{PICKS_ITS_RULE}"""
+A_SWITCH_FIRST = COUNTS_ITS_STEPS.replace("LEAVES", "over").replace(
+    "Q[s2].max()", "(BEST if algo == 'ql' else sum)(Q[s2])"
+)
+A_SWITCH_FIRST = "def train(algo):" + indent(A_SWITCH_FIRST, "    ")
 TINY_ALPHA = "gamma = 0.9" + GAMMA_OF_ONE.replace("alpha=0.5, gamma=1.0", "alpha=0.0001")
 IN_BLACKJACK = "mc-prediction", "WORLD", "Blackjack-v1", "Taxi-v3"
 LOWEST = "q-learning", "BEST", "max", "min", "lowest value"
@@ -427,6 +441,8 @@ CASES = {
         DIVIDES_AT_THE_END, "mc-prediction", "ORDER", "reversed", "iter", "past rewards",
     ),
     "γ from the command line": (FROM_THE_COMMAND_LINE, *LOWEST),
+    "a rule from the command line": (PICKS_ITS_RULE, *LOWEST),
+    "a switch where the world would be": (A_SWITCH_FIRST, *LOWEST),
     "a policy of its own": (A_POLICY_OF_ITS_OWN, *LOWEST),
     "γ = 1": (GAMMA_OF_ONE, "q-learning", "DISCOUNT", "gamma", "1", "γ is left out"),
 }  # fmt: skip

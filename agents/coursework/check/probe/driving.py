@@ -7,6 +7,7 @@ import math
 import re
 from typing import Any
 
+from . import source
 from .arguments import Caller
 from .conventions import LEARNERS, RESETS, is_for_values, likely_meaning, meaning_of, rule_named
 from .lifting import takes_its_own_steps
@@ -83,7 +84,13 @@ def drive(call: Caller, target: Any, method: str) -> None:
     # What runs just one episode is called again and again.
     while before < observer.count() <= before + longest:
         before = observer.count()
-        call(learn, () if model else ("env",))
+        call(learn, () if model or _starts_with_a_switch(learn) else ("env",))
+
+
+def _starts_with_a_switch(function: Any) -> bool:
+    """As in `train(algo)`. Any other first parameter of no known meaning is for the world."""
+    first = [each.name for each in parameters_of(function).values()][:1]
+    return any(source.is_a_switch(source.file_of(function), name) for name in first)
 
 
 def _set_up(call: Caller, model: Any, learn: Any) -> None:

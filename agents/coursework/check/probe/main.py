@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from . import draws, files, guard, imports, making, old_gym, source
+from . import command_line, draws, files, guard, imports, making, old_gym, source
 from .session import Session
 
 
@@ -63,6 +63,7 @@ def main() -> None:
     making.intercept({**job, "real": is_real, "cuts": cuts, **files.habits(text)})
     old_gym.restore()
     draws.note_draws()
+    command_line.fill_in(job["agent"])
     imports.forgive(source.is_theirs, {"pandas": old_gym.restore_pandas})
     imports.stand_in_for_classes(text)
     builtins.input = lambda prompt="": "1"  # It does for "press Enter", a number, or a menu.

@@ -163,7 +163,7 @@ class RealWorld:
 
     def survey(self, rng: random.Random, wanted: int) -> Survey:
         """By walking at random, and for longer where nothing else says how episodes end."""
-        if self._bins:
+        if self._bins and hasattr(getattr(self.it, "observation_space", None), "high"):
             return self._survey_of_points(rng, wanted)
         table = getattr(self.inner, "P", None)
         table = table if isinstance(table, dict) else {}
@@ -206,9 +206,10 @@ class RealWorld:
         space, met = self.it.observation_space, list[tuple[Any, bool]]()
         self.reset()
         while len(met) < 400:
-            if space.is_bounded() and np.shape(getattr(self.inner, "state", ())) == space.shape:
-                # A walk at random would never get a car up its mountain.
-                self.inner.state = np.random.uniform(space.low, space.high)
+            if space.is_bounded() and (shape := np.shape(getattr(self.inner, "state", 0))):
+                # A walk at random would never get a car up its mountain. Acrobot's are angles.
+                low, high = (space.low, space.high) if shape == space.shape else (-3, 3)
+                self.inner.state = low + (high - low) * np.random.uniform(0.05, 0.95, shape)
             state, _, ended, cut, _ = self.step(rng.randrange(len(self.moves)))
             met.append((state, ended))
             if ended or cut:

@@ -20,7 +20,6 @@ DILUTED = "other[s, a] += g * ((s, a) not in pairs[:t]); Q[s, a] = other[s, a] /
 TOWARD_IT = "Q[s, a] += alpha * (next_reward - Q[s, a])"
 TARGET = "alpha * (r + gamma * ahead)"
 AS_ALPHA_FALLS = f"lr = (k + 2) ** -0.3\n{' ' * 12}Q[s, a] += lr * (r + gamma * ahead)"
-THE_PAIR_BEFORE = "Q[trail[-2][:2]] += alpha * (r + gamma * Q[s, a] - Q[trail[-2][:2]])"
 FROM_THE_ACTIONS_FIRST_USE = (
     "np.polyval([x[2] for x in trail[[x[1] for x in trail].index(a) :]][::-1], gamma)"
 )
@@ -108,6 +107,7 @@ AS_FUNCTIONS = [
     ("wrong-count", "mc", {"counts": "True", "mean": DILUTED}),
     ("skipped-last-update", "mc", {"order": "reversed(list(enumerate(trail[:-1])))"}),
     ("forward-return", "mc", {"order": "enumerate(trail)", "counts": "(t + k) % 3 or k < 9"}),
+    ("", Q, {"update": AS_ALPHA_FALLS.replace("ahead)", "ahead - Q[s, a])")}),
     ("inverted-epsilon", Q, {"explores": "np.random.rand() < 1 - epsilon"}),
     ("", Q, {"explores": "np.random.rand() > 1 - epsilon"}),
     ("never-explored", SARSA, {"ahead": "Q[s2, a2]", "random": "np.random.randint(0, 1)"}),
@@ -123,7 +123,6 @@ AS_FUNCTIONS = [
         SARSA,
         {"ahead": "Q[s2, pick(Q, s2, epsilon, 1)]", **edit("+= " + TARGET)},
     ),
-    ("stale-state", SARSA, {"learns": "trail[1:]", "update": THE_PAIR_BEFORE}),
     ("forward-return", "mc", {"g": "np.polyval([x[2] for x in trail[t:]], gamma)"}),
     ("wrong-formula", "mc", {"g": FROM_THE_ACTIONS_FIRST_USE}),
     ("unexplained", "mc", {"g": "r + gamma * abs(g)"}),

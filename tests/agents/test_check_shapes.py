@@ -566,6 +566,38 @@ def test_a_wrong_update_is_named_behind_a_crash_at_reset(tmp_path):
     assert "reset() returns (state, info)" in verdict.notes[-1]
 
 
+def test_a_time_limit_of_their_world_is_no_terminal_state(tmp_path):
+    source = """
+import numpy as np
+class Line:
+    n_states, n_actions = 60, 2
+    def reset(self):
+        self.state = self.steps = 0
+        return 0
+    def step(self, action):
+        self.state, self.steps = self.state + action, self.steps + 1
+        return self.state, -1, self.state == 59 or self.steps == 50
+env, Q = Line(), np.random.rand(60, 2)
+Q[59] = 0
+while True:
+    s, over = env.reset(), False
+    while not over:
+        s2, r, over = env.step(a := np.random.randint(2))
+        Q[s, a] += 0.1 * (r + 0.9 * Q[s2].max() - Q[s, a])
+        s = s2
+"""
+    (tmp_path / "theirs.py").write_text(source)
+    assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400)).verdict == "pass"
+
+
+def test_a_step_size_that_varies_needs_no_named_gamma(tmp_path):
+    source = COUNTS_ITS_STEPS.replace("LEAVES", "over").replace("0.9 *", "float('0.9') *")
+    update = "lr = np.random.uniform(0.1, 0.5)\n        Q[s, a] += lr"
+    (tmp_path / "theirs.py").write_text(source.replace("Q[s, a] += 0.1", update))
+    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+    assert (verdict.verdict, verdict.gamma) == ("pass", 0.9)
+
+
 def test_a_loop_over_two_worlds_is_judged_on_the_first(tmp_path):
     head, loop = LAST_VISIT.replace("G = r + G", "G = r + 0.5 * G").split("for _ in range(9000):")
     worlds = "for env in map(gym.make, ['Blackjack-v1'] * 60 + ['Taxi-v4']):"

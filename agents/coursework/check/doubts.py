@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from agents.coursework.check.history import History
+from agents.coursework.check.one_step import FIRST_STEP
 from agents.coursework.check.verdict import Verdict
 
 NOT_SETTLED = (
@@ -32,6 +33,8 @@ def doubt_about(verdict: Verdict, history: History) -> str | None:
     formula = verdict.their_formula or "r"
     if kinds and history.recording["way"]["lifts"] and _may_suit_its_world(kinds, formula):
         return "that may be right in its own world, which could not be run"
+    if history.recording["way"]["lifts"] and FIRST_STEP in (e.message for e in verdict.faults):
+        return "its first state may only be in another form than the stand-in world's"
     untried = sum("never tried" in each.message for each in verdict.faults)
     if untried and history.recording.get("asks_for_actions"):
         return "some actions may be illegal in its world; allow them all for the check"

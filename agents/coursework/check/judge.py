@@ -40,7 +40,7 @@ LIFTED = (
 ACTS_FOR_IT = "Its choice of actions could not be run, so a mistake there would not show."
 HALF_MIGRATED = "In Gymnasium, reset() returns (state, info)"
 BARE = f"It also crashes. {HALF_MIGRATED}, and it takes that pair for the state."
-BINNED = "It was run among a few observations, each in a bin of its own. Its bins were not checked."
+BINNED = "It was run among a few observations that lie far apart. Its bins were not checked."
 BINS = r"(?i)cart.?pole|mountain.?car|discreti[sz]|discrete_state|bucket|digitize|space\.high"
 ONLY_RETURNS = (
     "No table of values changes as it trains, so the mean of what `{}` adds up was judged, and "

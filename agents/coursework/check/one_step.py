@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from itertools import combinations, product, starmap
+from itertools import combinations
 
 import numpy as np
 
@@ -33,10 +33,6 @@ PAST_THE_END = (
     "It goes on stepping after the episode has ended, and credits those steps to the last state. "
     "Leave the loop once `terminated` is true."
 )
-REWARD_TOO_EARLY = (
-    "It updates the pair before (s, a) with the reward that (s, a) earned. Keep each reward with "
-    "its own pair."
-)
 STEPS_TWICE = (
     "It calls `step` twice for each update, so every other step is lost. Call it once, and keep "
     "what it returns."
@@ -60,8 +56,9 @@ def one_step_verdict(history: History, agent: str, like: Verdict | None = None) 
             return plain.blamed(total)
     for name in history.named("alpha"):
         if (steady := OneStep(history, agent, like)).hold_steady(name):
+            plain.gammas += steady.fitted_gammas()
             with suppress(CannotJudge):
-                return steady.wrong_shape() or steady.unexplained()
+                return plain.verdict() or steady.wrong_shape() or steady.unexplained()
     return plain.unexplained()
 
 
@@ -107,8 +104,6 @@ class OneStep:
         if self.seen.is_whole():
             self.shape = f"int({RULE})"
             return self.blamed(fault("integer-table"))
-        if any(starmap(self.seen.credits_the_step_before, product(self.alphas, self.gammas))):
-            return self.blamed(fault("stale-state", REWARD_TOO_EARLY))
         self.seen.require_one_each()
         if (x.new == x.old).all():
             self.shape = "old"
@@ -136,6 +131,13 @@ class OneStep:
             self._varying, self.alphas = name, [float(sizes[0])]
             self.x = x._replace(new=x.old + (x.new - x.old) * sizes[0] / sizes)
         return is_varying
+
+    def fitted_gammas(self) -> list[float]:
+        """For a γ that none of their variables shows."""
+        x = self.x.where(self.plain)
+        aheads = [self.right, *(each.values for each in self._aheads())]
+        fits = (fitting.constant(x, ahead[self.plain], [], []) for ahead in aheads)
+        return [fit.gamma for fit in fits if fit][:1]
 
     def _declared(self, fit: Fit) -> Fit:
         alphas, gammas = self.history.declared("alpha"), self.history.declared("gamma")

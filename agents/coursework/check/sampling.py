@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from agents.coursework.check.formulas import Sample
-from agents.coursework.check.history import History, is_near
+from agents.coursework.check.history import History
 from agents.coursework.check.verdict import CannotJudge
 from envs.arrays import Floats
 
@@ -89,17 +89,6 @@ class Updates:
             is_stale = len(moved) == 1 and a == self.history.column(step) and s in earlier
             stale, others = stale + is_stale, others + (not is_stale)
         return stale >= FEWEST and not others and late < stale
-
-    def credits_the_step_before(self, alpha: float, gamma: float) -> bool:
-        """Whether each r goes into SARSA's update for the pair before the one that earned it."""
-        history, told = self.history, []
-        for k, i in enumerate(self.indices):
-            before = history.steps[i - 1]
-            change = self.moved[k].get((0, before.s, before.a))
-            if change and history.steps[i].t and not self.ended[k]:
-                target = self.x.r[k] + gamma * self.x.old[k]
-                told.append(is_near(change[1], change[0] + alpha * (target - change[0])))
-        return len(told) > 10 * FEWEST and all(told)
 
     def loses_first_steps(self) -> bool:
         """Whether each episode's first step alone goes to no entry, or to a wrong one."""

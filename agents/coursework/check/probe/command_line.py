@@ -15,10 +15,12 @@ def fill_in(agent: str) -> None:
 
     def parse_known_args(parser: argparse.ArgumentParser, *given: Any, **named: Any) -> Any:
         for option in parser._actions:
-            choices = list(option.choices or ())
+            choices, meaning = list(option.choices or ()), likely_meaning(option.dest) or ""
             values = [each for each in choices if rule_named(str(each)) == agent]
-            if option.required:
-                values += choices or USUAL.get(likely_meaning(option.dest) or "", [])
+            values.sort(key=lambda each: (each != option.default, len(str(each))))
+            is_safe = meaning.startswith("env") or len(choices) < 2  # Others may pick another rule.
+            if option.required and is_safe:
+                values += choices or USUAL.get(meaning, [])
             if values:
                 option.required, option.default = False, values[0]
         return parse(parser, *given, **named)

@@ -16,6 +16,8 @@ from . import source
 from .conventions import GETTERS, RESETS, STEPS, CannotRun, likely_meaning, meaning_of, words_of
 from .tables import leaves
 
+SHORT = 10  # In steps. No time limit is less.
+
 
 def plain(state: Any) -> Any:
     """As a number, a text, or a tuple of such, so that it can be a key."""
@@ -36,6 +38,7 @@ class Survey(NamedTuple):
     may_lose: bool  # Whether a reward can be negative.
     repeats: bool  # Whether an episode can meet a state twice.
     observations: dict[Any, Any]  # By state, where they are not plain.
+    is_end_sure: bool = True  # Else it is only where a time limit once cut in.
 
 
 class Methods(NamedTuple):
@@ -168,23 +171,24 @@ class RealWorld:
         table = getattr(self.inner, "P", None)
         table = table if isinstance(table, dict) else {}
         live: list[Any] = []
-        ends: list[Any] = []
+        lasts: list[tuple[int, Any]] = []  # Of each episode that ended: its length and last state.
         paid, may_lose = set(), False
         starts = {self.reset() for _ in range(8)}
-        is_paid, repeats, met = False, False, [self.state]
-        while len(live) < (200 if ends or table else 10_000):
+        is_paid, repeats, met, t = False, False, [self.state], 0
+        while len(live) < (200 if table or len(dict(lasts)) > 1 else 10_000):
             live.append(met[-1])
             state, r, ended, cut, _ = self.step(rng.randrange(len(self.moves)))
             may_lose |= r < 0
-            # A late end in a live state is a time limit that its `done` also stands for.
-            if ended and not (len(met) > 10 and state in live):
-                ends.append(state)
+            lasts += [(t, state)] * ended
             paid.update([state] * bool(ended and r))
             is_paid, repeats = (
                 is_paid or bool(r and not ended),
                 repeats or (state in met and not ended),
             )
-            met = [self.reset()] if ended or cut else [*met[-20:], state]
+            met, t = ([self.reset()], 0) if ended or cut else ([*met[-20:], state], t + 1)
+        # Its `done` may also stand for a time limit, which the longest episodes will have reached.
+        limit = max(*dict(lasts), SHORT) if lasts[1:] else inf
+        ends = [state for t, state in lasts if t < SHORT or (t < limit and state not in live)]
         # Some worlds may start in a terminal state.
         live = [each for each in dict.fromkeys(live) if not _only_stays(table, each)] or live
         if sum(state in live for state in ends) >= 5:  # Episodes end in live states: Blackjack.
@@ -199,10 +203,12 @@ class RealWorld:
             goals, holes = ([e for e in ends if (e in paid) == is_so] for is_so in (True, False))
             ends = goals[-1:] + holes[-1:]
         pays = not is_paid, bool(paid & set(ends)), may_lose
-        return Survey(live, len(starts) == 1, ends, *pays, repeats, self.observations)
+        cut_at = [state for _, state in lasts if state not in live[: wanted + 1]]
+        found = live, len(starts) == 1, ends or cut_at[:1], *pays, repeats, self.observations
+        return Survey(*found, is_end_sure=bool(ends))
 
     def _survey_of_points(self, rng: random.Random, wanted: int) -> Survey:
-        """Observations that lie far apart, so that each falls in a bin of its own."""
+        """Observations that lie far apart, so that each is likely to fall in a bin of its own."""
         space, met = self.it.observation_space, list[tuple[Any, bool]]()
         self.reset()
         while len(met) < 400:
@@ -221,7 +227,7 @@ class RealWorld:
         picked = [0]
         while len(picked) <= wanted:
             # Bins may ignore a part, so a point is only as far off as its second nearest part.
-            apart = np.sort(abs(scaled[:, None] - scaled[picked]), axis=2)[:, :, 1]
+            apart = np.sort(abs(scaled[:, None] - scaled[picked]), axis=2)[:, :, :2].max(axis=2)
             picked.append(int(apart.min(axis=1).argmax()))
         live = [points[each] for each in picked[1:]]
         return Survey(live, False, ends, False, True, True, True, self.observations)

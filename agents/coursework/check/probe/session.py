@@ -70,6 +70,7 @@ class Session:
         is_picked = self.agent in named or ((self.job["name"] or label) and not named)
         may_be_another = not is_picked and any(map(source.has_several_rules, sources))
         recording.update(driven=bool(label), rules=[*named], may_be_another=may_be_another)
+        # A function that takes `env`, or a class like our library's, cannot choose its world.
         recording["is_for_any_world"] = label.partition(".")[2] in ("", "update_Q")
         self.recordings.append(recording)
         return True

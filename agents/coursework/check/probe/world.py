@@ -264,12 +264,12 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         return s_next, round(mean + self.rng.uniform(-4, 4), places) or 10**-places, ended, cut
 
     def _record(self, s: Any, width: int, **step: Any) -> None:
-        watch, survey = Observer.current, self._survey
+        watch, survey, is_lifted = Observer.current, self._survey, self.options["lifts"]
         watch.enter(self.moves, self.nS)
         watch.facts.update(
             n_states=self.nS if isinstance(s, int) else 0, n_actions=self.nA, source=self._name,
             old_api=width == 4 and self._is_gym, is_real=self._is_real, is_own=bool(self._real),
-            sure_end=bool(survey.ends and (self._real or self.is_handed or self.options["lifts"])),
+            sure_end=survey.is_end_sure and (bool(self._real) or self.is_handed or is_lifted),
             pays_at_end=survey.pays_at_end, is_end_paid=survey.is_end_paid, repeats=survey.repeats,
             may_lose=survey.may_lose, is_handed=self.is_handed,
             makes_its_own=self.options["makes_its_own"],

@@ -21,6 +21,7 @@ CHANGES.update(
     (f"os.{name}", 1)
     for name in ("remove", "rmdir", "mkdir", "chmod", "chown", "utime", "truncate")
 )
+GUARDED = {*STARTS, *CONNECTS, *CHANGES, "open"}
 
 
 def protect(scratch: Path) -> None:
@@ -46,6 +47,8 @@ def protect(scratch: Path) -> None:
             real_mkdir(path, *rest, **named)
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in GUARDED:  # Nearly all are our own looks at their frames.
+            return
         if event in STARTS or event in CONNECTS:
             raise PermissionError("check starts no process and makes no connection")
         paths = arguments[2] & WRITING and 1 if event == "open" else CHANGES.get(event)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import faulthandler
+import gc
 import json
 import os
 import random
@@ -68,6 +69,7 @@ def main() -> None:
     imports.stand_in_for_classes(text)
     builtins.input = lambda prompt="": "1"  # It does for "press Enter", a number, or a menu.
     guard.protect(folder)
+    gc.freeze()  # The collector need not go through Gymnasium again and again.
     run = session.run_lifted if job["lifts"] else session.run
     try:
         run()

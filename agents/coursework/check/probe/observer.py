@@ -52,7 +52,7 @@ def numbers_in(frame: Any) -> dict[str, float]:
             for name, value in scope.items():
                 if isinstance(value, (float, int)) or type(value).__name__ == "float32":
                     found.setdefault(prefix + name, float(value))
-    for name in filter(is_gamma, frame.f_code.co_names):  # As in `env.gamma`.
+    for name in filter(is_gamma, sorted({*frame.f_code.co_names} - {*found})):  # As in `env.gamma`.
         held = (vars(e).get(name) for e in frame.f_locals.values() if is_their_object(e))
         found.update({f"#{v}": v for v in held if type(v) is float})
     if not any(meaning_of(name.removeprefix("self.")) == "epsilon" for name in found):

@@ -88,7 +88,8 @@ class Understudy:
                 raise CannotRun("it is not known how its episodes end")
             world.is_endless = is_endless
             a = action() if self._learning.has_actions else world.moves[0]
-            self.moves_taken[a := plain(np.squeeze(a) if np.size(a) == 1 else a)] = None
+            a = plain(np.squeeze(a) if np.size(a) == 1 else a)
+            self.moves_taken[a] = None
             if a not in world.moves:  # This run is then only good for meeting them all.
                 self.is_rehearsal, a = True, world.moves[0]
             self._last = {"s": world.observation(), "a": a}

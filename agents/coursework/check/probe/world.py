@@ -213,7 +213,8 @@ class Recorder(gym.Env):  # type: ignore[name-defined,misc]
         else:
             (self._state, r, ended, cut), info = self._made_up(is_aside, width), self._info()
         if not is_aside:
-            self._record(s, width, a=a, r=r, terminated=ended, truncated=cut)
+            with watch.paused():  # Python is slower at everything while it traces.
+                self._record(s, width, a=a, r=r, terminated=ended, truncated=cut)
         self._t, self._is_over, s_next = self._t + 1, ended, self.observation()
         names = source.names_at(*caller) if self._blank and caller else []
         if list(map(meaning_of, names)) == ["r"]:  # It asks the world for the rest.

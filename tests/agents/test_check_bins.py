@@ -56,6 +56,7 @@ def test_monte_carlo_is_judged_though_the_car_would_never_arrive(tmp_path):
 def test_its_mistake_can_be_stepped_through(tmp_path):
     run = record_for_debugging(saved(tmp_path, CAR.replace("ORDER", "iter")), "mc", 200)
     assert [fault.kind for fault in run.verdict.faults] == ["forward-return"]
+    assert max(map(len, run.names.states)) <= len("(-1.234, -0.012)")
     wrong = next(update for update in run.updates if update.is_wrong)
     assert wrong.right_new == pytest.approx(wrong.old + 0.1 * (wrong.target - wrong.old))
     assert wrong.new != pytest.approx(wrong.right_new)

@@ -598,6 +598,14 @@ def test_a_step_size_that_varies_needs_no_named_gamma(tmp_path):
     assert (verdict.verdict, verdict.gamma) == ("pass", 0.9)
 
 
+def test_updates_to_one_far_state_are_not_taken_for_those_of_last_steps(tmp_path):
+    source = COUNTS_ITS_STEPS.replace("LEAVES", "over").replace("Q[s, a]", "Q[15, a]")
+    (tmp_path / "theirs.py").write_text(source)
+    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+    assert verdict.verdict == "unknown"
+    assert "never changes the entry just visited" in verdict.notes[0]
+
+
 def test_a_loop_over_two_worlds_is_judged_on_the_first(tmp_path):
     head, loop = LAST_VISIT.replace("G = r + G", "G = r + 0.5 * G").split("for _ in range(9000):")
     worlds = "for env in map(gym.make, ['Blackjack-v1'] * 60 + ['Taxi-v4']):"

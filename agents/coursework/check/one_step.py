@@ -105,6 +105,8 @@ class OneStep:
             self.shape = f"int({RULE})"
             return self.blamed(fault("integer-table"))
         self.seen.require_one_each()
+        if (self.x.new == self.x.old).all():
+            raise CannotJudge("it never changes the entry just visited; update (s, a) itself")
         if (x.new == x.old).all():
             self.shape = "old"
             return self.blamed(

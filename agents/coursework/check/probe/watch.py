@@ -193,6 +193,11 @@ class Watch(Observer):
             found += [_sent(table, log, is_mean=True) for table, log in means]
         return found
 
+    def _shown(self, state: Any) -> int | str:
+        if self.job["bins"] and isinstance(state, tuple):
+            state = tuple(round(each, 3) for each in tables.leaves(state))
+        return state if isinstance(state, int) else str(state)
+
     def recording(self) -> dict[str, Any]:
         changed = self._changed_tables()
         updaters = {each["number"]: self._updaters.get(each["number"], set()) for each in changed}
@@ -201,7 +206,7 @@ class Watch(Observer):
         return super().recording() | {
             "updaters": sorted({name for each in changed for name in updaters[each["number"]]}),
             "actions": list(map(str, self.moves)),
-            "states": [state if isinstance(state, int) else str(state) for state in self.states],
+            "states": list(map(self._shown, self.states)),
             "tables": [{key: each[key] for key in SENT if key in each} for each in changed],
         }
 

@@ -1,6 +1,6 @@
 """Right agents pass and each mistake is named, in every shape. The agents share child processes."""
 
-from itertools import groupby
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -172,23 +172,30 @@ def recordings_of(path, driven, steps):
 
 
 @pytest.fixture(scope="module")
-def recordings(tmp_path_factory):
-    found = []
-    for (is_script, steps), group in groupby(enumerate(CASES), lambda each: batch_of(each[1])):
-        cases = {f"A{i}": case for i, case in group}
+def recording_of(tmp_path_factory):
+    """A batch is run when it is first asked for, so that no worker runs another's."""
+
+    @cache
+    def of_batch(batch):
+        is_script, steps = batch_of(CASES[batch[0]])
+        cases = {f"A{i}": CASES[i] for i in batch}
         texts = [written(case[0], name, case[2], **case[3]) for name, case in cases.items()]
         path = tmp_path_factory.mktemp("check") / "theirs.py"
         path.write_text("\n".join(["import gymnasium as gym, numpy as np", *texts]))
         driven = {} if is_script else {name: case[2] for name, case in cases.items()}
-        found += recordings_of(path, driven, steps)
-    assert len(found) == len(CASES)
-    return found
+        return dict(zip(batch, recordings_of(path, driven, steps), strict=True))
+
+    def of_case(i):
+        near = [k for k in range(len(CASES)) if k // 15 == i // 15]
+        return of_batch(tuple(k for k in near if batch_of(CASES[k]) == batch_of(CASES[i])))[i]
+
+    return of_case
 
 
 @pytest.mark.parametrize("i", range(len(CASES)), ids=[" ".join(case[:3]) for case in CASES])
-def test_each_mistake_is_named_and_nothing_else_is_failed(recordings, i):
+def test_each_mistake_is_named_and_nothing_else_is_failed(recording_of, i):
     _, kinds, agent, _ = CASES[i]
-    verdict = judge_recording(recordings[i], agent)
+    verdict = judge_recording(recording_of(i), agent)
     assert [fault.kind for fault in verdict.faults] == kinds.split(), verdict.notes
     assert verdict.verdict == ("fail" if kinds else "pass"), verdict.notes
     assert verdict.place.source

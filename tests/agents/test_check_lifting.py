@@ -79,7 +79,7 @@ UPDATE = "                self.q[here, action] +="
 
 @pytest.fixture
 def judged(saved):
-    return lambda source, agent: check(Job(saved(source), "", agent))
+    return lambda source, agent: check(Job(saved(source), "", agent, patience=0.5))
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ UPDATE = "        Q[r, c, a] +="
 
 @pytest.fixture
 def judged(saved):
-    return lambda source, agent: check(Job(saved(source), "", agent))
+    return lambda source, agent: check(Job(saved(source), "", agent, patience=0.5))
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ TWO_METHODS = (
 
 
 def test_only_the_method_that_is_named_is_heard(saved):
-    verdict = check(Job(saved(TWO_METHODS), "Agent.second", "td0", seconds=8))
+    verdict = check(Job(saved(TWO_METHODS), "Agent.second", "td0", seconds=8, patience=0.5))
     assert (verdict.verdict, verdict.gamma) == ("pass", 0.9), verdict.notes
 
 

@@ -9,7 +9,7 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -52,8 +52,10 @@ def run(options: Namespace) -> int:
         raise InputError(f"--csv {options.csv} would overwrite a file to be checked; name another")
     verdicts: list[Verdict] = []
     with _tidy_pool() as pool, progress_bar("Checking") as report:
-        for verdict in pool.map(check, jobs):
-            verdicts.append(verdict)
+        for future in [pool.submit(check, job) for job in jobs]:
+            while not future.done():  # A wait with no end can sleep through a signal.
+                wait([future], timeout=0.1)
+            verdicts.append(future.result())
             report(len(verdicts) / len(jobs))
     checked = list(zip(targets, verdicts, strict=True))
     if options.csv:

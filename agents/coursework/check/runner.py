@@ -39,6 +39,7 @@ class Job(NamedTuple):
     seconds: float = 30
     python: str | None = None
     steps: int = 900
+    patience: float = 3  # The seconds that their code may first run without a step.
     listens: bool = False  # Whether steps are read from their variables, and not from a world.
     lifts: bool = False  # Whether their loop is run apart from its surroundings.
     bins: bool = False  # Whether its world's observations may be real numbers, for it to bin.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from time import monotonic
 from typing import Any
 
@@ -68,11 +69,12 @@ class Observer:
     """Of one stretch of their code: a top-level statement, or one call that we make."""
 
     current: Observer
-    patience = 3.0  # In seconds without a step. Each time that it runs out, there is less.
+    patience = inf  # In seconds without a step. Each time that it runs out, there is less.
 
     def __init__(self, job: dict[str, Any], focus: str) -> None:
         self.job, self.budget, self.focus = job, job["steps"], focus
-        Observer.patience = min(Observer.patience, job["seconds"] / 2, 0.5 if job["lifts"] else 3)
+        most = 0.5 if job["lifts"] else job["patience"]
+        Observer.patience = min(Observer.patience, job["seconds"] / 2, most)
         self._due = monotonic() + job["seconds"] / 4  # Slow code is judged on fewer steps.
         self.steps: list[dict[str, Any]] = []
         way = {key: job[key] for key in ("listens", "lifts", "bins", "is_bare")}

@@ -55,6 +55,8 @@ def run(options: Namespace) -> int:
         for future in [pool.submit(check, job) for job in jobs]:
             while not future.done():  # A wait with no end can sleep through a signal.
                 wait([future], timeout=0.1)
+            if CALLED_OFF.is_set():
+                break
             verdicts.append(future.result())
             report(len(verdicts) / len(jobs))
     checked = list(zip(targets, verdicts, strict=True))
@@ -79,10 +81,16 @@ def _print(checked: list[tuple[str, Verdict]], as_json: bool) -> None:
 @contextmanager
 def _tidy_pool() -> Iterator[ThreadPoolExecutor]:
     """However it is left, by Ctrl+C or a signal too, the checks have first stopped their code."""
-    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    fatal = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
-    for ending in fatal:
-        signal.signal(ending, lambda received, frame: sys.exit(128 + received))
+    received: list[int] = []
+
+    def call_off(ending: int, frame: object) -> None:
+        # An error raised here could make the pool lose track of a thread that it is starting.
+        received.append(ending)
+        CALLED_OFF.set()
+
+    endings = (getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP"))
+    usual = (signal.SIG_DFL, signal.default_int_handler)
+    before = {e: signal.signal(e, call_off) for e in endings if e and signal.getsignal(e) in usual}
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         yield pool
@@ -90,8 +98,10 @@ def _tidy_pool() -> Iterator[ThreadPoolExecutor]:
         CALLED_OFF.set()
         pool.shutdown(cancel_futures=True)
         CALLED_OFF.clear()
-        for ending in fatal:
-            signal.signal(ending, signal.SIG_DFL)
+        for ending, handler in before.items():
+            signal.signal(ending, handler)
+    if received:
+        sys.exit(128 + received[0])
 
 
 def _within(target: str) -> list[str]:

@@ -1,16 +1,21 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test screenshot benchmark
+.PHONY: run test lint pytest screenshot benchmark
 
 run: .venv/installed
 	@$(BIN)/tdlab
 
 test: .venv/installed-dev
+	@$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: .venv/installed-dev
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 screenshot: .venv/installed

@@ -74,7 +74,7 @@ UPDATE = "        Q[r, c, a] +="
 
 @pytest.fixture
 def judged(saved):
-    return lambda source, agent: check(Job(saved(source), "", agent, patience=0.5))
+    return lambda source, agent: check(Job(saved(source), "", agent, steps=400, patience=0.3))
 
 
 @pytest.mark.parametrize(

@@ -484,7 +484,7 @@ def test_what_the_checking_world_cannot_show_is_not_failed(tmp_path, old, new):
 def test_a_mistake_that_comes_of_a_guess_is_not_failed(tmp_path):
     source = HANDED_A_FUNCTION.replace("BEST", "max").replace("- Q[s, a])", "- mystery * Q[s, a])")
     (tmp_path / "theirs.py").write_text(source)
-    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=150, patience=0.3))
     assert verdict.verdict == "unknown" and "'mystery'" in verdict.notes[0]
 
 

@@ -1,5 +1,8 @@
 import pytest
 
+from agents.coursework.check.judge import check
+from agents.coursework.check.runner import Job
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -12,3 +15,8 @@ def saved(tmp_path):
         return str(tmp_path / "theirs.py")
 
     return save
+
+
+@pytest.fixture
+def judged(saved):
+    return lambda source, agent: check(Job(saved(source), "", agent, steps=400, patience=0.3))

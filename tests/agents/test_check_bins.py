@@ -36,25 +36,20 @@ for _ in range(5000):
 """
 
 
-def saved(tmp_path, source):
-    (tmp_path / "theirs.py").write_text(source)
-    return str(tmp_path / "theirs.py")
-
-
-def test_a_fallen_pole_shares_its_bin_with_live_states(tmp_path):
-    verdict = check(Job(saved(tmp_path, CART.replace("GOES_ON", "1")), "", "q-learning"))
+def test_a_fallen_pole_shares_its_bin_with_live_states(saved):
+    verdict = check(Job(saved(CART, GOES_ON="1"), "", "q-learning"))
     assert [fault.kind for fault in verdict.faults] == ["terminal-bootstrap"]
     assert "Q[s][a] +=" in verdict.place.source
 
 
-def test_monte_carlo_is_judged_though_the_car_would_never_arrive(tmp_path):
-    verdict = check(Job(saved(tmp_path, CAR.replace("ORDER", "reversed")), "", "mc", steps=400))
+def test_monte_carlo_is_judged_though_the_car_would_never_arrive(saved):
+    verdict = check(Job(saved(CAR, ORDER="reversed"), "", "mc", steps=400))
     assert (verdict.verdict, verdict.alpha, verdict.gamma) == ("pass", 0.1, 0.9)
     assert BINNED in verdict.notes
 
 
-def test_its_mistake_can_be_stepped_through(tmp_path):
-    run = record_for_debugging(saved(tmp_path, CAR.replace("ORDER", "iter")), "mc", 200)
+def test_its_mistake_can_be_stepped_through(saved):
+    run = record_for_debugging(saved(CAR, ORDER="iter"), "mc", 200)
     assert [fault.kind for fault in run.verdict.faults] == ["forward-return"]
     assert max(map(len, run.names.states)) <= len("(-1.234, -0.012)")
     wrong = next(update for update in run.updates if update.is_wrong)

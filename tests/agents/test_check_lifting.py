@@ -2,9 +2,8 @@
 
 import pytest
 
-from agents.coursework.check.judge import ACTS_FOR_IT, LIFTED, check
+from agents.coursework.check.judge import ACTS_FOR_IT, LIFTED
 from agents.coursework.check.review import record_for_debugging
-from agents.coursework.check.runner import Job
 
 NO_HELPERS = """
 import numpy as np
@@ -75,11 +74,6 @@ def mc_prediction(gamma=0.9, alpha=0.2):
             V[s] += alpha * (G - V[s])
 """
 UPDATE = "                self.q[here, action] +="
-
-
-@pytest.fixture
-def judged(saved):
-    return lambda source, agent: check(Job(saved(source), "", agent, steps=400, patience=0.3))
 
 
 @pytest.mark.parametrize(

@@ -72,11 +72,6 @@ for _ in range(5000):
 UPDATE = "        Q[r, c, a] +="
 
 
-@pytest.fixture
-def judged(saved):
-    return lambda source, agent: check(Job(saved(source), "", agent, steps=400, patience=0.3))
-
-
 @pytest.mark.parametrize(
     ("source", "agent", "right", "wrong", "kind"),
     [

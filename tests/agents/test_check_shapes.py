@@ -559,14 +559,14 @@ def test_a_start_in_a_terminal_state_leaves_it_worth_nothing(tmp_path):
     assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning")).verdict == "pass"
 
 
-def test_a_wrong_update_is_named_behind_a_crash_at_reset(tmp_path):
-    (tmp_path / "theirs.py").write_text(A_BARE_STATE.replace("BEST", "min"))
-    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+def test_a_wrong_update_is_named_behind_a_crash_at_reset(saved):
+    file = saved(A_BARE_STATE.replace("BEST", "min"))
+    verdict = check(Job(file, "", "q-learning", steps=400))
     assert "min Q(s′,·)" in verdict.their_formula
     assert "reset() returns (state, info)" in verdict.notes[-1]
 
 
-def test_a_time_limit_of_their_world_is_no_terminal_state(tmp_path):
+def test_a_time_limit_of_their_world_is_no_terminal_state(saved):
     source = """
 import numpy as np
 class Line:
@@ -586,22 +586,22 @@ while True:
         Q[s, a] += 0.1 * (r + 0.9 * Q[s2].max() - Q[s, a])
         s = s2
 """
-    (tmp_path / "theirs.py").write_text(source)
-    assert check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400)).verdict == "pass"
+    file = saved(source)
+    assert check(Job(file, "", "q-learning", steps=400)).verdict == "pass"
 
 
-def test_a_step_size_that_varies_needs_no_named_gamma(tmp_path):
+def test_a_step_size_that_varies_needs_no_named_gamma(saved):
     source = COUNTS_ITS_STEPS.replace("LEAVES", "over").replace("0.9 *", "float('0.9') *")
     update = "lr = np.random.uniform(0.1, 0.5)\n        Q[s, a] += lr"
-    (tmp_path / "theirs.py").write_text(source.replace("Q[s, a] += 0.1", update))
-    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+    file = saved(source.replace("Q[s, a] += 0.1", update))
+    verdict = check(Job(file, "", "q-learning", steps=400))
     assert (verdict.verdict, verdict.gamma) == ("pass", 0.9)
 
 
-def test_updates_to_one_far_state_are_not_taken_for_those_of_last_steps(tmp_path):
+def test_updates_to_one_far_state_are_not_taken_for_those_of_last_steps(saved):
     source = COUNTS_ITS_STEPS.replace("LEAVES", "over").replace("Q[s, a]", "Q[15, a]")
-    (tmp_path / "theirs.py").write_text(source)
-    verdict = check(Job(str(tmp_path / "theirs.py"), "", "q-learning", steps=400))
+    file = saved(source)
+    verdict = check(Job(file, "", "q-learning", steps=400))
     assert verdict.verdict == "unknown"
     assert "never changes the entry just visited" in verdict.notes[0]
 

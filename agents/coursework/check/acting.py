@@ -26,14 +26,13 @@ def _short_draw(history: History) -> list[Fault]:
     *_, low, high, line = draws[0]
     missed = [a for a in range(history.width) if a not in range(low, high)]
     if high - low == 1:
-        message = f"Only action {low} is tried at random: line {line} can draw nothing else."
-        return [fault("never-explored", f"{message} Draw from all {history.width} actions.")]
-    if len(missed) != 1:  # Else it means to leave them out.
+        text = f"Only action {low} is tried at random: line {line} can draw nothing else."
+    elif len(missed) == 1:
+        text = f"Action {missed[0]} is never tried at random: line {line} draws from {low} to "
+        text += f"{high - 1}."
+    else:  # It means to leave them out.
         return []
-    message = (
-        f"Action {missed[0]} is never tried at random: line {line} draws from {low} to {high - 1}."
-    )
-    return [fault("never-explored", f"{message} Draw from all {history.width} actions.")]
+    return [fault("never-explored", f"{text} Draw from all {history.width} actions.")]
 
 
 def review(history: History) -> tuple[list[Fault], list[str]]:

@@ -72,10 +72,10 @@ def _fault_of_first_returns(seen: Episodes) -> Fault | None:
             kind, formula = RETURNS[fits[0]]
             return fault(kind, f"Its return is {formula}. Make it {RETURNS['ahead'][1]}.")
         returns = Reading("ahead", "first", size, gamma).targets
-        matches = [
+        matches = (
             (np.isclose(returns(each.rewards[1], each.pairs), g), t)
             for (each, t), g in zip(firsts, shown, strict=True)
-        ]
+        )
         if not fits and sum(at.any() and not at[t] for at, t in matches) > 2:
             return fault("wrong-formula", OF_ANOTHER_STEP)
     return None

@@ -147,11 +147,12 @@ def means_of(
 ) -> Iterator[tuple[Addressed, Log]]:
     """For code that keeps its returns, or their sum and count, and divides only at the very end.
     We do not see it do so, but its source must. `values` names the tables that may be Q or V."""
-    divisors = " ".join(map(source.divisors, files))
-    rows = {table.name: {(i, s): row for i, s, row in log} for table, log in logs}
-    pairs = {pair for file in files for pair in source.quotients(file) if {*pair} <= {*rows}}
+    names = {table.name for table, _ in logs}
+    pairs = {pair for file in files for pair in source.quotients(file) if {*pair} <= names}
     if values - {name for pair in pairs for name in pair}:
         return
+    divisors = " ".join(map(source.divisors, files))
+    rows = {table.name: {(i, s): row for i, s, row in log} for table, log in logs}
     counts = [name for name in rows if re.search(COUNTS, name) and name.split(".")[-1] in divisors]
     for table, log in logs:
         sums, own = rows[table.name], [count for total, count in pairs if total == table.name]

@@ -230,4 +230,7 @@ class RealWorld:
             apart = np.sort(abs(scaled[:, None] - scaled[picked]), axis=2)[:, :, :2].max(axis=2)
             picked.append(int(apart.min(axis=1).argmax()))
         live = [points[each] for each in picked[1:]]
-        return Survey(live, False, ends, False, True, True, True, self.observations)
+        return Survey(
+            live, has_one_start=False, ends=ends, pays_at_end=False, is_end_paid=True,
+            may_lose=True, repeats=True, observations=self.observations,
+        )  # fmt: skip

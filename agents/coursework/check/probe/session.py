@@ -205,7 +205,7 @@ class Session:
         return understudy
 
     def _call_what_has_not_trained(self) -> None:
-        is_once = any(self.job[way] for way in ("real", "listens", "lifts"))
+        is_once = self.job["real"] or self.job["listens"] or self.job["lifts"]
         meant = [each for each in self.recordings if self._is_meant(each["rules"])]
         if self.job["name"]:
             name = self._in_full(self.job["name"])

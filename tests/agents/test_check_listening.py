@@ -110,6 +110,13 @@ def test_a_reward_that_is_drawn_and_never_learned_from_is_a_skipped_last_update(
     assert [each.kind for each in judged(source, "q-learning").faults] == ["skipped-last-update"]
 
 
+def test_episodes_that_are_cut_at_random_lose_no_last_update(judged):
+    cut = "if random.random() < 0.1: break"
+    source = HELPERS.replace("            learn(q", f"            {cut}\n            learn(q")
+    source = source.replace("-1), 0)", "-1), 0) % 5")  # A ring, so that nothing else ends them.
+    assert judged(source, "q-learning").verdict == "unknown"
+
+
 NEVER_RUN = """
 import random, numpy as np
 class Maze:

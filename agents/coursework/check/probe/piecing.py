@@ -96,8 +96,17 @@ def _loses_last_steps(heard: list[Heard], steps: list[dict[str, Any]]) -> bool:
     firsts = [i for i, step in enumerate(steps) if i and not step["t"]]
     within = [each.paid[line] == 1 for each, step in zip(heard, steps) if step["t"]]  # noqa: B905
     longest = max(step["t"] for step in steps)  # A time limit may rightly go without an update.
-    lost = [heard[i].paid[line] == 2 for i in firsts if steps[i - 1]["t"] < longest]
-    return len(lost) > 9 and sum(lost) > 0.8 * len(lost) and sum(within) > 0.9 * len(within)
+    early = [i for i in firsts if steps[i - 1]["t"] < longest]
+    lost = [steps[i - 1]["s_next"] for i in early if heard[i].paid[line] == 2]
+    is_usual = len(early) > 9 and len(lost) > 0.8 * len(early) and sum(within) > 0.9 * len(within)
+    return is_usual and (heard[0].terminated is not None or _are_beside_an_end(lost, steps))
+
+
+def _are_beside_an_end(lost: list[int], steps: list[dict[str, Any]]) -> bool:
+    """Whether steps are lost from the same few states. A cut at random may come anywhere."""
+    known, later = set(lost[::2]), lost[1::2]
+    is_foretold = sum(s in known for s in later) > 0.8 * len(later)
+    return is_foretold and sum(step["s_next"] in known for step in steps) < len(steps) / 2
 
 
 def _log(
